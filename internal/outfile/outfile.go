@@ -1,0 +1,111 @@
+// Package outfile writes a file that appears whole or not at all.
+package outfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// File is an output under way. A regular file is written under another name
+// and renamed by Commit. A device or a pipe is written directly.
+type File struct {
+	*os.File
+	final string // where Commit puts the file, or "" if it is written directly
+}
+
+// Create starts a file at path, following symbolic links. It fails if the path
+// cannot be written or is one of the inputs.
+func Create(path string, inputs []string) (*File, error) {
+	file, err := create(path, inputs)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err // its path may be the temporary one
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return file, nil
+}
+
+func create(path string, inputs []string) (*File, error) {
+	// Opening without truncating tests for permission and changes nothing.
+	existing, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return createBeside(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	info, err := existing.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		return &File{File: existing}, nil
+	}
+	if err := errors.Join(err, existing.Close()); err != nil {
+		return nil, err
+	}
+	for _, input := range inputs {
+		if other, err := os.Stat(input); err == nil && os.SameFile(info, other) {
+			return nil, fmt.Errorf("it is also the input %s", input)
+		}
+	}
+	file, err := createBeside(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := file.Chmod(info.Mode().Perm()); err != nil {
+		file.Discard()
+		return nil, err
+	}
+	return file, nil
+}
+
+// createBeside makes a temporary file in the folder of the file that path leads to.
+func createBeside(path string) (*File, error) {
+	// The links end: opening the path would have failed on a loop.
+	for {
+		link, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(link) {
+			folder, _ := filepath.Split(path)
+			link = folder + link // not cleaned, as the folder may itself be a link
+		}
+		path = link
+	}
+	folder, _ := filepath.Split(path)
+	// os.CreateTemp would ignore the umask.
+	temp, err := os.OpenFile(folder+".hastings-"+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	return &File{File: temp, final: path}, nil
+}
+
+// ScratchFolder names a folder with room for a copy of the file, or gives ""
+// for the system's temporary folder.
+func (f *File) ScratchFolder() string {
+	if f.final == "" {
+		return ""
+	}
+	return filepath.Dir(f.final)
+}
+
+// Commit closes the file and puts it in place.
+func (f *File) Commit() error {
+	if err := f.Close(); err != nil || f.final == "" {
+		return err
+	}
+	return os.Rename(f.Name(), f.final)
+}
+
+// Discard leaves the path as it was before Create. After Commit it does nothing.
+func (f *File) Discard() {
+	_ = f.Close()
+	if f.final != "" {
+		_ = os.Remove(f.Name())
+	}
+}

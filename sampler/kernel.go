@@ -89,4 +89,6 @@ type Report struct {
 	Notes []string
 	// Warnings give reasons not to trust the draws, and what to try.
 	Warnings []string
+	// Rejection is set by accept-reject sampling of a whole target.
+	Rejection *RejectionReport
 }

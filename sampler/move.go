@@ -1,6 +1,12 @@
 package sampler
 
-import "github.com/hastings/hastings/dist"
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hastings/hastings/dist"
+)
 
 // Method names a sampler.
 type Method int
@@ -19,16 +25,86 @@ const (
 	NUTS
 )
 
+var methodNames = []string{
+	"auto", "direct", "rejection", "metropolis", "metropolis-hastings",
+	"random-walk", "independence", "gibbs", "slice", "nuts",
+}
+
+// String gives the name that [ParseMethod] reads.
+func (m Method) String() string { return nameOf(methodNames, int(m)) }
+
+// ParseMethod finds a sampler by its name, such as "random-walk".
+func ParseMethod(name string) (Method, error) {
+	i, err := indexOf("sampler", methodNames, name)
+	return Method(i), err
+}
+
+// Form says how Metropolis-Hastings turns a draw z from the caller's proposal
+// into a candidate y for the current point x.
+type Form int
+
+// The forms of a proposal.
+const (
+	FormByMethod   Form = iota // Independent for Independence, and otherwise Increments
+	Increments                 // y = x + z
+	Independent                // y = z
+	Autoregressive             // y = Centre + Matrix·(x − Centre) + z
+	AcceptReject               // y is the first z that accept-reject keeps under c·h, which need not dominate
+)
+
+var formNames = []string{"default", "increments", "independent", "autoregressive", "accept-reject"}
+
+// String gives the name that [ParseForm] reads.
+func (f Form) String() string { return nameOf(formNames, int(f)) }
+
+// ParseForm finds a form by its name, such as "autoregressive".
+func ParseForm(name string) (Form, error) {
+	i, err := indexOf("form", formNames, name)
+	return Form(i), err
+}
+
+func nameOf(names []string, i int) string {
+	if i < 0 || i >= len(names) {
+		return fmt.Sprintf("unknown (%d)", i)
+	}
+	return names[i]
+}
+
+func indexOf(field string, names []string, name string) (int, error) {
+	i := slices.Index(names, name)
+	if i < 0 {
+		return 0, Refuse(field, "%q is not one of %s", name, strings.Join(names, ", "))
+	}
+	return i, nil
+}
+
 // Move is a sampler and its settings, for a whole target or for one block.
+// A setting that the sampler would ignore is refused.
 type Move struct {
 	Method Method
-	// Proposal is the caller's increment, candidate or envelope distribution. If
-	// nil, one is built for the target.
+	// Proposal is the caller's increment, candidate or envelope distribution. A
+	// univariate one applies to each coordinate. If nil, one is built for the target.
 	Proposal dist.Distribution
+	// Form says what MetropolisHastings does with Proposal.
+	Form Form
+	// Centre is the fixed point of an autoregressive proposal: a value for each
+	// coordinate, one for all, or none for zero.
+	Centre []float64
+	// Matrix is the coefficient of an autoregressive proposal: a square matrix by
+	// row, or one value for that multiple of the identity. −1 reflects about Centre.
+	Matrix []float64
+	// LogConstant is log c in the envelope c·h, where h is Proposal. If it is nil,
+	// Rejection finds it. The AcceptReject form needs it.
+	LogConstant *float64
 	// Transform makes the caller's proposal act on the unconstrained scale.
 	Transform bool
+	// Tune lets warm-up rescale the caller's increments.
+	Tune bool
 	// TargetAcceptance is the rate that tuning aims at. 0 takes the method's default.
 	TargetAcceptance float64
+	// SliceWidth fixes the usual width of the slice sampler's interval, on the
+	// unconstrained scale. 0 tunes one for each coordinate.
+	SliceWidth float64
 	// MaxTreeDepth bounds a NUTS trajectory. 0 takes the default.
 	MaxTreeDepth int
 	// Metric chooses the form of the NUTS metric.
@@ -65,6 +141,9 @@ type Space struct {
 	// Conditional reports whether the density changes between steps, as it does
 	// for one block of several.
 	Conditional bool
+
+	// family is the target, if that is a distribution on its original scale.
+	family dist.Distribution
 }
 
 // Dim is the number of coordinates.

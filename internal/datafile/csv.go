@@ -1,0 +1,82 @@
+package datafile
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// summaryLabel starts the row that people put under a table.
+var summaryLabel = regexp.MustCompile(`(?i)^(grand total|totals?|sum|mean|average):?$`)
+
+// csv reads a table with a header. Start values have a row for each chain if
+// there is a .chain column or only one row.
+func (r *reader) csv() ([]*Set, error) {
+	s, err := r.openSheet(0)
+	if err != nil {
+		return nil, err
+	}
+	if s.title != nil {
+		r.notef("the header is on line %d; the text above it, from %s, is skipped", s.headerLine, quote(strings.Join(s.title.cells, " ")))
+	}
+	if s.mark == Comma && r.opts.Decimal == "" {
+		r.notef("the numbers are read with a decimal comma")
+	}
+	if s.headings[0] == "" {
+		r.notef("the first column is left out, as it has no name")
+	}
+	headings := slices.Clone(s.headings)
+	for i, heading := range headings {
+		if r.starts && isCounter(heading) {
+			headings[i] = ""
+		}
+	}
+	t, err := r.newTable(headings, s.headerLine, s.mark, bytes.Count(r.text, []byte("\n")))
+	if err != nil {
+		return nil, err
+	}
+	if err := s.fill(t); err != nil {
+		return nil, err
+	}
+	set, err := t.finish(s.headerLine)
+	if err != nil {
+		return nil, err
+	}
+	if r.starts && (t.rows == 1 || slices.Contains(s.headings, chainColumn)) {
+		return splitRows(set, t.rows)
+	}
+	return []*Set{set}, nil
+}
+
+// fill adds the sheet's rows to a table.
+func (s *sheet) fill(t *table) error {
+	var label string
+	nextLine, lastLine, firstGap := 0, 0, 0
+	err := s.eachRow(func(r row) error {
+		if firstGap == 0 && t.rows > 0 && r.line > nextLine {
+			firstGap = nextLine
+		}
+		label, lastLine, nextLine = r.cells[0], r.line, r.line+1
+		for _, cell := range r.cells {
+			nextLine += strings.Count(cell, "\n")
+		}
+		if len(s.headings) == 1 && (firstGap > 0 || t.rows == 0 && r.line > s.headerLine+1) {
+			return s.errorf(max(firstGap, s.headerLine+1), "an empty row in the only column could be a missing value; write NA there, or remove the row")
+		}
+		if t.rows > 0 && slices.Equal(r.cells, s.headings) {
+			return s.errorf(r.line, "the header comes again; remove this row")
+		}
+		return t.addRow(r.cells, r.line)
+	})
+	if err != nil {
+		return err
+	}
+	if firstGap > 0 {
+		s.notef("empty rows are skipped, the first on line %d; write NA in a row that is missing", firstGap)
+	}
+	if v := t.columns[0].variable; summaryLabel.MatchString(label) && (v == nil || v.cells.texts[v.cells.codes[label]].place == lastLine) {
+		return s.errorf(lastLine, "the last row starts with %s, so it looks like a summary of the others; remove it, or label it otherwise", quote(label))
+	}
+	return nil
+}

@@ -1,0 +1,185 @@
+package sampler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/hastings/hastings/diag"
+	"golang.org/x/sync/errgroup"
+)
+
+// Run samples a plan, and calls emit with batches of draws, periodic diagnostics
+// and any snapshots, then one summary. Calls to emit never overlap. While one
+// lasts, chains with something to send wait and use no core.
+//
+// An error from emit or a kernel, or a panic, ends the run with no summary. A run
+// that is cancelled summarises its draws so far, then returns the context's
+// cause. No goroutine outlives the call.
+func Run(ctx context.Context, plan *Plan, opts Options, emit func(Event) error) error {
+	r, err := newRun(plan, opts, emit)
+	if err != nil {
+		return err
+	}
+	reason, err := r.sample(ctx)
+	if err != nil {
+		return err
+	}
+	return r.finish(ctx, reason)
+}
+
+// run is the state of one call to Run.
+type run struct {
+	plan    *Plan
+	opts    Options
+	began   time.Time
+	tracker *diag.Tracker
+	chains  []*runner
+	// sent lists the columns that the caller receives.
+	sent []int
+
+	// sending lets one event out at a time, and none after a failure.
+	sending sync.Mutex
+	emit    func(Event) error
+	failure error
+}
+
+func newRun(plan *Plan, opts Options, emit func(Event) error) (*run, error) {
+	opts = opts.WithDefaults()
+	if err := opts.validate(); err != nil {
+		return nil, err
+	}
+	tracker, err := diag.NewTracker(diag.Config{
+		Columns: DiagnosticColumns(plan), Chains: opts.Chains, Quantiles: opts.Quantiles,
+		ESS: opts.ESS, ESSOf: opts.ESSOf, MaxDraws: opts.Draws, ExpectedDraws: opts.Draws, Memory: opts.Memory,
+		Schedule: func(ctx context.Context, work func()) error {
+			return (&turn{cores: opts.Cores}).run(ctx, func() error { work(); return nil })
+		},
+	})
+	if err != nil {
+		return nil, refusal(err)
+	}
+	r := &run{plan: plan, opts: opts, began: time.Now(), tracker: tracker, emit: emit}
+	for i, column := range plan.Columns {
+		if column.Sent {
+			r.sent = append(r.sent, i)
+		}
+	}
+	for k := range opts.Chains {
+		r.chains = append(r.chains, newRunner(r, opts.FirstChain+k))
+	}
+	for _, s := range opts.Resume {
+		if err := r.chains[s.Chain-opts.FirstChain].resumeFrom(s); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+func (r *run) send(e Event) error {
+	r.sending.Lock()
+	defer r.sending.Unlock()
+	if r.failure == nil {
+		r.failure = Guard(func() error { return r.emit(e) })
+	}
+	return r.failure
+}
+
+var errTimeSpent = errors.New("the time budget is spent")
+
+// sample runs the chains, with a reporter beside them, until there is a reason to stop.
+func (r *run) sample(caller context.Context) (StopReason, error) {
+	ctx, cancel := context.WithCancelCause(caller)
+	defer cancel(nil)
+	if r.opts.TimeBudget > 0 {
+		defer time.AfterFunc(r.opts.TimeBudget, func() { cancel(errTimeSpent) }).Stop()
+	}
+	var reporter sync.WaitGroup
+	reporter.Go(func() { cancel(Guard(func() error { return r.report(ctx) })) })
+	reason, err := r.rounds(ctx)
+	cancel(nil)
+	reporter.Wait()
+
+	switch {
+	case r.failure != nil:
+		return reason, r.failure
+	case errors.Is(err, errTimeSpent):
+		return TimeSpent, nil
+	case caller.Err() != nil && (errors.Is(err, caller.Err()) || errors.Is(err, context.Cause(caller))):
+		return Cancelled, nil
+	}
+	return reason, err
+}
+
+// rounds brings all the chains to the same length, again and again, until the run may stop.
+func (r *run) rounds(ctx context.Context) (StopReason, error) {
+	for length := 0; ; {
+		length = r.nextLength(length)
+		if err := r.advance(ctx, length); err != nil {
+			return 0, err
+		}
+		if r.opts.ESS == 0 && length == r.opts.Draws {
+			return DrawsReached, nil
+		}
+		decision, err := r.tracker.Check(ctx)
+		if err != nil || decision != diag.Continue {
+			reasons := [...]StopReason{diag.Reached: ESSReached, diag.Capped: CapReached, diag.Hopeless: GaveUp}
+			return reasons[decision], err
+		}
+	}
+}
+
+func (r *run) nextLength(length int) int {
+	switch {
+	case r.opts.ESS > 0:
+		return r.tracker.NextCheck()
+	case r.opts.TimeBudget == 0 && !r.opts.OpenEnded:
+		return r.opts.Draws
+	}
+	// Only the draws that all chains have will be summarised, so none may get far ahead.
+	return min(length+max(length/4, 64), cmp.Or(r.opts.Draws, math.MaxInt))
+}
+
+// advance runs all the chains in parallel to the given number of draws.
+func (r *run) advance(ctx context.Context, draws int) error {
+	group, chains := errgroup.WithContext(ctx)
+	for _, c := range r.chains {
+		group.Go(func() error { return c.do(chains, func() error { return c.advance(draws) }) })
+	}
+	err := group.Wait()
+	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
+		return context.Cause(ctx) // which a target or a source of cores may not have passed on
+	}
+	return err
+}
+
+// report sends diagnostics until the context ends.
+func (r *run) report(ctx context.Context) error {
+	for wait := r.opts.DiagnosticsEvery; ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(wait):
+		}
+		began := time.Now()
+		progress, err := r.tracker.Progress(ctx)
+		if err != nil {
+			return err
+		}
+		wait = max(r.opts.DiagnosticsEvery, 20*time.Since(began))
+		if err := r.send(&Diagnostics{Summary: *progress, Status: r.status(), Elapsed: time.Since(r.began)}); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *run) status() []ChainStatus {
+	all := make([]ChainStatus, len(r.chains))
+	for k, c := range r.chains {
+		all[k] = c.published()
+	}
+	return all
+}

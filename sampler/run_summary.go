@@ -1,0 +1,66 @@
+package sampler
+
+import (
+	"context"
+	"time"
+
+	"github.com/hastings/hastings/diag"
+)
+
+// finish sends what the chains still hold, then the summary.
+func (r *run) finish(ctx context.Context, reason StopReason) error {
+	var cancellation error
+	if reason == Cancelled {
+		cancellation, ctx = context.Cause(ctx), context.WithoutCancel(ctx)
+	}
+	// A chain that was interrupted in the middle of a step has no state worth saving.
+	snapshots := r.opts.CheckpointEvery > 0 && reason != Cancelled && reason != TimeSpent
+	reports := make([]Report, len(r.chains))
+	for k, c := range r.chains {
+		if err := c.do(ctx, func() error { return c.end(snapshots, &reports[k]) }); err != nil {
+			return err
+		}
+	}
+	if reason == Cancelled {
+		// A reader that has gone refuses this, which saves the work of a summary.
+		if err := r.send(&Diagnostics{Status: r.status(), Elapsed: time.Since(r.began)}); err != nil {
+			return err
+		}
+	}
+	summary, err := r.summarise(ctx, reason, PoolReports(reports))
+	if err != nil {
+		return err
+	}
+	if err := r.send(summary); err != nil {
+		return err
+	}
+	return cancellation
+}
+
+func (r *run) summarise(ctx context.Context, reason StopReason, report Report) (*Summary, error) {
+	draws, err := r.tracker.Summary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &Summary{Summary: *draws, Reason: reason, Status: r.status(), Notes: report.Notes, Rejection: report.Rejection}
+	var moves []diag.Moves
+	var acceptance, steps float64
+	for _, status := range s.Status {
+		if status.Steps > 0 {
+			moves = append(moves, status.Moves)
+			acceptance += status.AcceptanceRate() * float64(status.Steps)
+			steps += float64(status.Steps)
+		}
+	}
+	if s.AcceptanceRate = acceptance / steps; s.Rejection != nil {
+		s.AcceptanceRate = s.Rejection.AcceptanceRate()
+	}
+	if len(moves) > 0 && r.chains[0].hasUnknowns() {
+		s.Warnings = append(s.Warnings, diag.JudgeMoves(moves)...)
+	}
+	for _, message := range report.Warnings {
+		s.Warnings = append(s.Warnings, diag.Warning{Kind: diag.FromSampler, Message: message, Grave: true})
+	}
+	s.Elapsed = time.Since(r.began)
+	return s, nil
+}

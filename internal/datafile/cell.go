@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // words are the cells, in lower case, that stand for a number or for a missing one.
@@ -91,6 +94,9 @@ func (c *cells) value(entry string, place int) float64 {
 		}
 		return x
 	}
+	if composed := norm.NFC.String(entry); composed != entry {
+		return c.value(composed, place) // é is one label, however its accent is stored
+	}
 	if c.codes == nil {
 		c.codes = map[string]int{}
 	}
@@ -112,11 +118,11 @@ func (c *cells) finish(r *reader, array *Array, lineOf func(place int) int) erro
 		return nil
 	}
 	name := usableName(array.Name)
-	for _, t := range c.texts {
-		if dressedNumber.MatchString(strings.ToValidUTF8(t.text, "\ufffd")) {
-			return r.errorf(lineOf(t.place), "%s has %s, which is not a plain number with a decimal %s; write the number alone, or NA if it is missing",
-				name, quote(t.text), cmp.Or(c.mark, Point))
-		}
+	// A few such labels are usual, as in the age bands "<18", "18-64" and "65+".
+	dressed := slices.DeleteFunc(slices.Clone(c.texts), func(t text) bool { return !dressedNumber.MatchString(t.text) })
+	if 2*len(dressed) >= len(c.texts) {
+		return r.errorf(lineOf(dressed[0].place), "%s has %s, which is not a plain number with a decimal %s; write the number alone, or NA if it is missing",
+			name, quote(dressed[0].text), cmp.Or(c.mark, Point))
 	}
 	if first := c.texts[0]; c.numbers > 0 {
 		return r.errorf(lineOf(first.place), "%s has the text %s among numbers; correct it, write NA if it is missing, or start every label with a letter",
@@ -151,4 +157,22 @@ func describeLevels(levels []string) string {
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// lookalikeLevels returns two levels that differ only in letter case, spaces or full stops, if there are any.
+func lookalikeLevels(levels []string) (a, b string, found bool) {
+	seen := map[string]string{}
+	for _, level := range levels {
+		key := strings.Map(func(r rune) rune {
+			if unicode.IsSpace(r) || !unicode.IsGraphic(r) {
+				return -1
+			}
+			return unicode.ToLower(r)
+		}, strings.TrimRight(norm.NFKC.String(level), "."))
+		if other, ok := seen[key]; ok {
+			return other, level, true
+		}
+		seen[key] = level
+	}
+	return "", "", false
 }

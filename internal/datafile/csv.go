@@ -43,7 +43,7 @@ func (r *reader) csv() ([]*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.starts && (t.rows == 1 || slices.Contains(s.headings, chainColumn)) {
+	if r.starts && (t.rows == 1 || s.counter(chainColumn) >= 0) {
 		return splitRows(set, t.rows)
 	}
 	return []*Set{set}, nil
@@ -52,6 +52,7 @@ func (r *reader) csv() ([]*Set, error) {
 // fill adds the sheet's rows to a table.
 func (s *sheet) fill(t *table) error {
 	var label string
+	chainAt, chains := s.counter(chainColumn), map[string]bool{}
 	nextLine, lastLine, firstGap := 0, 0, 0
 	err := s.eachRow(func(r row) error {
 		if firstGap == 0 && t.rows > 0 && r.line > nextLine {
@@ -66,6 +67,12 @@ func (s *sheet) fill(t *table) error {
 		}
 		if t.rows > 0 && slices.Equal(r.cells, s.headings) {
 			return s.errorf(r.line, "the header comes again; remove this row")
+		}
+		if s.starts && chainAt >= 0 {
+			if chains[r.cells[chainAt]] {
+				return s.errorf(r.line, "this is a second row for chain %s; start values have one row for each", quote(r.cells[chainAt]))
+			}
+			chains[r.cells[chainAt]] = true
 		}
 		return t.addRow(r.cells, r.line)
 	})

@@ -17,7 +17,12 @@ const (
 
 // isCounter reports whether a column numbers the draws, as Hastings and R's posterior package do.
 func isCounter(heading string) bool {
-	return heading == chainColumn || heading == iterationColumn || heading == ".draw"
+	return slices.Contains([]string{chainColumn, iterationColumn, ".draw"}, strings.ToLower(heading))
+}
+
+// counter returns the column with the given heading in any letter case, or -1.
+func (s *sheet) counter(heading string) int {
+	return slices.IndexFunc(s.headings, func(h string) bool { return strings.EqualFold(h, heading) })
 }
 
 // Draws are saved draws after warm-up. The zero value has no chains.
@@ -121,7 +126,7 @@ func (d *drawsReader) readHeader() error {
 		return d.errorf(d.headerLine, "the header names no variables")
 	}
 	d.numbers = make([]float64, len(d.headings))
-	d.chain, d.iteration = slices.Index(d.headings, chainColumn), slices.Index(d.headings, iterationColumn)
+	d.chain, d.iteration = d.counter(chainColumn), d.counter(iterationColumn)
 	if d.divergent = slices.Index(d.headings, "divergent__"); fromStan {
 		return d.findWarmup()
 	}

@@ -112,6 +112,9 @@ func ReadStarts(name string, content []byte, opts Options) ([]*Set, error) {
 	return sets, nil
 }
 
+// paddedGroup matches 10,000, which is surely not the vector of 10 and 0.
+var paddedGroup = regexp.MustCompile(`,0\d`)
+
 // ParseAssignment reads data given in a flag: N=10, x=1,2,3, or a value written
 // as in JSON or R, such as x=[[1,2],[3,4]], x=c(1,NA) or x=1:5.
 func ParseAssignment(text string) (*Set, error) {
@@ -120,6 +123,9 @@ func ParseAssignment(text string) (*Set, error) {
 	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
 	if !isName(name) || value == "" {
 		return nil, &Error{File: label, Message: "expected a name and a value, such as N=10 or x=1,2,3"}
+	}
+	if paddedGroup.MatchString(value) {
+		return nil, &Error{File: label, Message: "a comma separates the elements of a vector; write numbers with no mark for thousands"}
 	}
 	content := name + " <- " + value
 	if strings.HasPrefix(value, "[") {
@@ -244,6 +250,9 @@ func (r *reader) keep(set *Set, array *Array) error {
 			return r.errorf(0, "%s must be a number, not text", array.Name)
 		}
 		r.notef("%s is text, coded %s", array.Name, describeLevels(array.Levels))
+		if a, b, found := lookalikeLevels(array.Levels); found {
+			r.notef("%s has both %s and %s, which get different codes; if they mean the same, spell them alike", array.Name, quote(a), quote(b))
+		}
 	}
 	array.file = r.file
 	return set.add(array)

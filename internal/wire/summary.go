@@ -1,0 +1,39 @@
+// Package wire holds what both ends of a call need to know of the messages.
+package wire
+
+import (
+	"github.com/hastings/hastings/diag"
+	pb "github.com/hastings/hastings/gen/hastings/v1"
+)
+
+// Summary packs the statistics and the verdict. The last of the values, as many
+// as estimates says, are expressions.
+func Summary(s *diag.Summary, estimates int) *pb.Summary {
+	packed := &pb.Summary{
+		Trustworthy:   s.Trustworthy(),
+		Chains:        uint32(s.Chains),
+		Draws:         uint64(s.Draws),
+		Stride:        uint64(s.Stride),
+		Probabilities: s.Probabilities,
+	}
+	for i, v := range s.Values {
+		list := &packed.Values
+		if i >= len(s.Values)-estimates {
+			list = &packed.Estimates
+		}
+		*list = append(*list, &pb.Statistics{
+			Name: v.Name, Mean: v.Mean, Sd: v.SD, McseMean: v.MeanError, McseSd: v.SDError,
+			Quantiles: v.Quantiles, Rhat: v.RHat, EssBulk: v.BulkESS, EssTail: v.TailESS,
+		})
+	}
+	for _, w := range s.Warnings {
+		packed.Warnings = append(packed.Warnings, &pb.Warning{Kind: string(w.Kind), Message: w.Message, Grave: w.Grave})
+	}
+	if c := s.Criteria; c != nil {
+		packed.Criteria = &pb.Criteria{
+			MeanDeviance: c.MeanDeviance, Dic: c.DIC, DicPenalty: c.DICPenalty,
+			Waic: c.WAIC, WaicPenalty: c.WAICPenalty, WaicSe: c.WAICError,
+		}
+	}
+	return packed
+}

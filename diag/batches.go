@@ -120,7 +120,9 @@ func (a *analyser) batchMoments(s *Stats, chains []*batches, j, limit int) {
 		centre(a.x)
 		count := float64(len(a.x))
 		varianceOfBatch := vec.Dot(a.x, a.x) / (count - 1)
-		return math.Sqrt(varianceOfBatch / a.ess(a.x) * count * float64(size) / n)
+		// The means of long batches can hardly be antithetic, so an estimate that says they are is noise.
+		tau := max(count/a.ess(a.x), 1-2/float64(size))
+		return math.Sqrt(varianceOfBatch * tau * float64(size) / n)
 	}
 	sd := math.Sqrt(variance)
 	s.MeanError = sd * errorOfMean(func(t sums) float64 { return t.first / sd })

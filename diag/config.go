@@ -148,7 +148,7 @@ const (
 	usualHeldPerESS = 16
 	// A buffer that has just been thinned still holds twice the ESS.
 	leastHeldPerESS  = 4
-	leastHeldOfChain = 128
+	leastHeldOfChain = 256
 	mostHeld         = 1 << 30 // the sort numbers draws in 32 bits
 )
 

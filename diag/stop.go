@@ -39,7 +39,8 @@ type stopRule struct {
 	// values lists those watched, the likeliest to fail first.
 	values []int
 	// These count the draws of one chain.
-	next, limit      int
+	next, limit int
+	// A run of at least patient draws is hopeless if it seems to need more than despair.
 	patient, despair float64
 }
 
@@ -68,7 +69,7 @@ func (r *stopRule) shortfall(f *finding) float64 {
 		return math.Inf(1)
 	}
 	// The excess of R-hat over 1 falls in proportion to the length.
-	factor := max(r.ess/f.BulkESS, (f.rHat-1)/(goodRHat-1))
+	factor := max(r.ess/f.BulkESS, (f.rHat-1)/(float64(goodRHat)-1))
 	if !math.IsNaN(f.TailESS) {
 		factor = max(factor, min(r.ess, goodESS)/f.TailESS)
 	}
@@ -83,10 +84,9 @@ func (r *stopRule) plan(draws int, shortfall float64) {
 	if shortfall > 2.5 {
 		growth = min(0.8*shortfall, 4)
 	}
-	next := n * growth
-	if n*shortfall > r.despair && n < r.patient {
-		next = min(next, r.patient)
-	}
+	// If the chains are getting nowhere, this is when that will be plain.
+	plain := max(1.25*r.despair/shortfall, r.patient)
+	next := min(n*growth, plain)
 	r.next = min(int(math.Ceil(next/2))*2, r.limit)
 }
 

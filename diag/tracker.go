@@ -150,9 +150,9 @@ func (t *Tracker) examine(s *survey, j int) {
 	}
 	column := t.config.Columns[t.summarised[j]]
 	f.Name = column.Name
-	f.resting = f.resting && (column.Fixed || t.config.InferFixed && f.median == math.Floor(f.median))
+	fixed := column.Fixed || t.config.InferFixed && f.median == math.Floor(f.median)
 	// One chain of a discrete value may rightly stay put. R-hat tells if the others disagree.
-	f.stuck = f.stuck && !column.Fixed && !(t.config.InferFixed && f.median == math.Floor(f.median))
+	f.resting, f.stuck = f.resting && fixed, f.stuck && !fixed
 	s.findings[j] = &f
 }
 

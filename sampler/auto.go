@@ -1,0 +1,246 @@
+package sampler
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/hastings/hastings/dist"
+	"github.com/hastings/hastings/internal/vec"
+)
+
+const (
+	// maxTailoredDim is the most coordinates in which auto tries a tailored proposal on a single mode.
+	maxTailoredDim = 12
+	maxJumps       = 16
+	// localBudget is the share of the work that local moves get beside a tailored proposal.
+	localBudget = 0.15
+	// settlingSteps are taken with the final mixture of moves before warm-up ends.
+	settlingSteps = 20
+)
+
+// localMove is a reversible kernel that explores the neighbourhood of the chain.
+type localMove interface {
+	Adaptive
+	fmt.Stringer
+	// price estimates the cost of an effective draw, and of one step, in evaluations.
+	price() (effective, step float64)
+}
+
+// autoKernel mixes local moves with jumps, which are independent candidates from a
+// tailored proposal. It warms up a local move around each peak in turn, then tailors
+// the proposal, and divides the work by what each earns.
+type autoKernel struct {
+	env    *Env
+	target Density
+	space  Space
+	method Method
+
+	peaks      []*peak // none if the target could not be climbed
+	unfinished bool    // the search for modes was cut short
+	locals     []localMove
+	modes      tMixture // Laplace's approximation at each peak, if all have one
+
+	proposal    *tailoredProposal
+	jump        *MH
+	quality     fitQuality
+	jumps       int     // in each step
+	localChance float64 // of a local move in a step
+
+	warming  int  // the local move being warmed up
+	placed   bool // the chain has been put at that move's peak
+	decided  bool
+	settling int
+
+	last, shares, scratch []float64
+}
+
+func (k *autoKernel) Step(rng *rand.Rand, s *State, t *Transition) error {
+	if k.jumps == 0 {
+		return k.locals[len(k.locals)-1].Step(rng, s, t)
+	}
+	repeatMH(rng, k.jump, k.jumps, s, t)
+	if k.localChance == 0 || rng.Float64() >= k.localChance {
+		return nil
+	}
+	var local Transition
+	err := k.moveLocally(rng, s, &local)
+	s.Stale = true // for the proposal
+	t.absorb(&local)
+	if k.localChance == 1 {
+		t.Acceptance, t.Candidate = local.Acceptance, nil
+	}
+	return err
+}
+
+// moveLocally takes the local move of a mode chosen by its share of the density at
+// the chain's place. That choice is part of the proposal, so the ratio of the mode's
+// shares after and before is a Hastings ratio.
+func (k *autoKernel) moveLocally(rng *rand.Rand, s *State, t *Transition) error {
+	if s.Stale = true; len(k.locals) == 1 {
+		return k.locals[0].Step(rng, s, t)
+	}
+	logDensity := s.LogDensity
+	copy(k.last, s.X)
+	i := dist.RandIndex(rng, k.modeShares(s.X))
+	before := k.shares[i]
+	err := k.locals[i].Step(rng, s, t)
+	if !(rng.Float64()*before < k.modeShares(s.X)[i]) {
+		copy(s.X, k.last)
+		s.LogDensity, t.Accepted = logDensity, false
+	}
+	return err
+}
+
+func (k *autoKernel) modeShares(x []float64) []float64 {
+	for i := range k.modes {
+		k.modes[i].logDensities(k.shares[i:i+1], x, k.scratch)
+	}
+	vec.Affine(k.shares, k.shares, 1, -logMeanExp(k.shares))
+	vec.Exp(k.shares, k.shares)
+	return k.shares
+}
+
+func (k *autoKernel) Warm(rng *rand.Rand, s *State, t *Transition) (bool, error) {
+	if !k.placed && len(k.peaks) > 0 {
+		copy(s.X, k.peaks[min(k.warming, len(k.peaks)-1)].origin(rng, k.target))
+		s.Stale = true
+	}
+	k.placed = true
+	if k.warming == len(k.locals) {
+		if k.jumps == 0 && k.decided { // another block is still warming up
+			return k.locals[0].Warm(rng, s, t)
+		}
+		k.decide()
+		k.settling = min(k.settling+1, settlingSteps)
+		return k.settling == settlingSteps, k.Step(rng, s, t)
+	}
+	settled, err := k.locals[k.warming].Warm(rng, s, t)
+	if !settled {
+		return false, err
+	}
+	if k.warming++; k.warming < len(k.locals) {
+		k.placed = false
+		return false, err
+	}
+	k.decide()
+	s.Stale = true
+	return k.jumps == 0, err
+}
+
+func (k *autoKernel) Freeze() {
+	k.decide()
+	for _, local := range k.locals {
+		local.Freeze()
+	}
+}
+
+// decide tailors a proposal where one might pay, and shares out the work.
+func (k *autoKernel) decide() {
+	if k.decided {
+		return
+	}
+	k.decided = true
+	rival, localCost := math.Inf(1), 0.0
+	if k.method != Independence {
+		rival, localCost = k.locals[len(k.locals)-1].price()
+	}
+	anchors := k.anchors()
+	needed := k.method == Independence || len(anchors) > 1
+	if !needed && (k.method != Auto || anchors == nil || k.space.Dim() > maxTailoredDim || rival < 4) {
+		return
+	}
+	k.proposal.mixture, k.jumps = defended(anchors, anchors), 1
+	if k.space.Conditional { // the target changes, so importance weights mean nothing
+		return
+	}
+	t := tailor{env: k.env, rng: rand.New(k.env.Stream("tailoring")), target: k.target, proposal: k.proposal, dim: k.space.Dim()}
+	k.proposal.mixture, k.quality = t.fit(anchors, rival)
+	switch {
+	case k.method == Independence:
+		k.quality = t.try(k.proposal.mixture, 4000) // enough to base a warning on
+	case k.quality.paretoK <= highParetoK && k.quality.price*1.3 < rival:
+		k.jumps = min(max(int(math.Round(k.quality.price*0.7)), 1), maxJumps)
+		k.localChance = min(localBudget*float64(k.jumps)/localCost, 0.5)
+	case needed:
+		k.jumps, k.localChance = min(max(int(localCost/2), 1), maxJumps), 1
+	default:
+		k.jumps = 0
+	}
+	if k.jumps > 0 {
+		for _, local := range k.locals {
+			local.Freeze()
+		}
+	}
+}
+
+// anchors gives a first proposal: Laplace's approximations, or what a random walk has seen.
+func (k *autoKernel) anchors() tMixture {
+	if k.modes != nil {
+		return k.modes
+	}
+	walk, ok := k.locals[0].(*tunedWalk)
+	if !ok || k.space.Dim() > maxModeDim || k.space.Conditional && k.method == Auto {
+		return nil
+	}
+	e := newEllipsoid(slices.Clone(walk.mean), walk.covariance())
+	if e == nil { // only a damaged state gives this
+		e = &ellipsoid{centre: slices.Clone(walk.mean), root: make([]float64, len(walk.squares))}
+	}
+	return tMixture{newTPart(e, bodyDF(len(e.centre)), 1)}
+}
+
+func (k *autoKernel) Persist(a *Archive) {
+	for _, local := range k.locals {
+		local.Persist(a)
+	}
+	a.Count(&k.warming, len(k.locals))
+	a.Count(&k.settling, settlingSteps)
+	a.Bool(&k.placed)
+	a.Bool(&k.decided)
+	if k.proposal == nil {
+		return
+	}
+	k.proposal.persist(a)
+	a.Count(&k.jumps, maxJumps)
+	persistFloats(a, &k.localChance, &k.quality.price, &k.quality.acceptance, &k.quality.paretoK)
+	jumpless := k.jumps == 0 && k.decided && k.method == Independence
+	if jumpless || k.jumps > 0 && len(k.proposal.mixture) == 0 || k.localChance != 0 && len(k.locals) == 0 {
+		a.damaged = true
+	}
+}
+
+func (k *autoKernel) Report(r *Report) {
+	note := func(format string, args ...any) { r.Notes = append(r.Notes, fmt.Sprintf(format, args...)) }
+	if len(k.peaks) > 1 {
+		note("A search from scattered starts found %d modes with real mass, and the chains jump between them.", len(k.peaks))
+	}
+	if k.unfinished {
+		r.Warnings = append(r.Warnings, "The search for modes was still finding new ones when it stopped, so the chains "+
+			"may miss some. If they differ only by a relabelling, order the components.")
+	}
+	tailored := fmt.Sprintf("independent candidates from a mixture of %d t distributions fitted to the target", len(k.proposalParts()))
+	if k.quality.price > 0 {
+		tailored += fmt.Sprintf(" (acceptance about %.2f, Pareto k %.2f)", k.quality.acceptance, k.quality.paretoK)
+	}
+	switch {
+	case k.method == Independence:
+		note("Chain %d: %s.", k.env.Chain+1, tailored)
+		if k.quality.paretoK > highParetoK {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("The tailored proposal fits the target's tails badly (the Pareto k of "+
+				"target/proposal is above %g), so the chains stick there or miss them. Try the auto sampler.", highParetoK))
+		}
+	case k.jumps == 0:
+		note("Chain %d: %v.", k.env.Chain+1, k.locals[0])
+	default:
+		note("Chain %d: %s, %d a draw; and in %.0f%% of draws %v.", k.env.Chain+1, tailored, k.jumps, 100*k.localChance, k.locals[len(k.locals)-1])
+	}
+}
+
+func (k *autoKernel) proposalParts() tMixture {
+	if k.proposal == nil {
+		return nil
+	}
+	return k.proposal.mixture
+}

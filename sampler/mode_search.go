@@ -1,0 +1,144 @@
+package sampler
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
+)
+
+const (
+	// Scattered starts come in batches, until one batch finds no new mode with mass.
+	startsPerBatch = 8
+	maxStarts      = 64
+	maxModes       = 24
+	// A mode holds real mass if it has at least this share of the heaviest one's.
+	leastModeShare = 1e-4
+	// Chains start only from modes with at least this share.
+	leastHomeShare = 0.02
+)
+
+// modeSearch holds the climbs from scattered starts for one seed. Each climb depends
+// only on the seed and its number, so whichever chain gets there first can make it
+// for all. No chain ever waits: one that needs an unfinished climb makes it again.
+type modeSearch struct {
+	seed   uint64
+	climbs [maxStarts]struct {
+		claimed          atomic.Bool
+		approach, summit atomic.Pointer[peak]
+	}
+}
+
+// sharedSearch keeps the search of the latest run of a recipe.
+type sharedSearch struct{ latest atomic.Pointer[modeSearch] }
+
+func (s *sharedSearch) forSeed(seed uint64) *modeSearch {
+	old := s.latest.Load()
+	if old == nil || old.seed != seed {
+		s.latest.CompareAndSwap(old, &modeSearch{seed: seed})
+	}
+	if search := s.latest.Load(); search.seed == seed {
+		return search
+	}
+	return &modeSearch{seed: seed}
+}
+
+func remembered(slot *atomic.Pointer[peak], climb func() *peak) *peak {
+	if slot.Load() == nil {
+		slot.Store(climb())
+	}
+	return slot.Load()
+}
+
+// approach makes the first leg of climb i. Its height is minus infinity if no start was found.
+func (m *modeSearch) approach(env *Env, target Density, scatter Disperser, dim, i int) *peak {
+	return remembered(&m.climbs[i].approach, func() *peak {
+		rng, x := rand.New(env.CommonStream(fmt.Sprint("mode search ", i))), make([]float64, dim)
+		for range 20 {
+			if scatter.Disperse(rng, x); isFiniteNumber(target.LogDensity(x)) {
+				return approach(target, x)
+			}
+		}
+		return &peak{height: math.Inf(-1)}
+	})
+}
+
+// find returns the modes that hold real mass, heaviest first, among the chain's own
+// and those reached from scattered starts. It reports whether there may well be more.
+func (m *modeSearch) find(env *Env, target Density, scatter Disperser, own *peak) (modes []*peak, unfinished bool) {
+	dim := len(own.x)
+	var known []*peak
+	if own.normal != nil {
+		known = append(known, own)
+	}
+	isNew := func(p *peak) bool {
+		return isFiniteNumber(p.height) && !slices.ContainsFunc(known, func(k *peak) bool { return k.covers(p) })
+	}
+	failures := 0
+	for first := 0; first < maxStarts; first += startsPerBatch {
+		for i := first; i < first+startsPerBatch; i++ {
+			if m.climbs[i].claimed.CompareAndSwap(false, true) {
+				m.approach(env, target, scatter, dim, i)
+			}
+		}
+		before := heavyModes(known)
+		for i := first; i < first+startsPerBatch; i++ {
+			p := m.approach(env, target, scatter, dim, i)
+			// After several dead ends, further climbs are not worth finishing.
+			if !isNew(p) || failures >= 2+len(known) {
+				continue
+			}
+			if p = remembered(&m.climbs[i].summit, func() *peak { return summit(env, target, p) }); p.normal == nil {
+				failures++
+			} else if isNew(p) {
+				known = append(known, p)
+			}
+		}
+		if modes = heavyModes(known); len(modes) > maxModes {
+			return modes[:maxModes], true
+		}
+		if len(modes) <= 1 || slices.Equal(modes, before) {
+			return modes, false
+		}
+	}
+	return modes, true
+}
+
+func byMass(a, b *peak) int { return cmp.Compare(a.logMass, b.logMass) }
+
+func heavyModes(known []*peak) []*peak {
+	modes := slices.Clone(known)
+	slices.SortStableFunc(modes, func(a, b *peak) int { return byMass(b, a) })
+	return modes[:countWithShare(modes, leastModeShare)]
+}
+
+// countWithShare counts the modes, heaviest first, that have a share of the first one's mass.
+func countWithShare(modes []*peak, share float64) (n int) {
+	for n < len(modes) && modes[n].logMass >= modes[0].logMass+math.Log(share) {
+		n++
+	}
+	return n
+}
+
+// choosePeaks gives the peaks that a chain should know, with the one that it starts
+// from last. Chains take the heavier modes in turn, so that R-hat shows whether they
+// move between them.
+func choosePeaks(own *peak, modes []*peak, chain int) []*peak {
+	if len(modes) == 0 {
+		return []*peak{own}
+	}
+	// A climb that found no mode may still have been in the right region, as in a funnel.
+	if own.normal == nil && len(modes) == 1 {
+		margin := 20 + float64(len(own.x))
+		if modes[0].regular {
+			margin = -1
+		}
+		if own.height > modes[0].height-margin {
+			return []*peak{own}
+		}
+	}
+	home := chain % countWithShare(modes, leastHomeShare)
+	return append(slices.Concat(modes[:home], modes[home+1:]), modes[home])
+}

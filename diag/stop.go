@@ -102,8 +102,7 @@ func (t *Tracker) NextCheck() int {
 // always add exactly NextCheck draws of each chain first all stop at the same
 // count. If no ESS was asked for, or a chain is short of NextCheck, the answer is Continue.
 func (t *Tracker) Check(ctx context.Context) (Decision, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+	defer t.hold()()
 	r := &t.rule
 	if r.ess == 0 || slices.ContainsFunc(t.chains, func(h history) bool { return h.buffer.draws < r.next }) {
 		return Continue, nil

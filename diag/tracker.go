@@ -22,7 +22,10 @@ type Tracker struct {
 	// summarised and observed list columns. The summarised ones are the "values".
 	summarised, observed []int
 
-	// Add shares the lock, as each call touches only its own chain.
+	// surveying admits one of Check, Summary and Progress at a time. Progress waits
+	// for mu with a core in hand, which it must not do while another holds mu and waits for a core.
+	surveying sync.Mutex
+	// Add shares mu, as each call touches only its own chain.
 	mu     sync.RWMutex
 	chains []history
 	rule   stopRule
@@ -92,6 +95,16 @@ func (t *Tracker) Add(chain int, rows []float64) {
 	h.likelihood.add(rows, width, t.observed)
 }
 
+// hold keeps all other calls out until the function that it returns is called.
+func (t *Tracker) hold() (release func()) {
+	t.surveying.Lock()
+	t.mu.Lock()
+	return func() {
+		t.mu.Unlock()
+		t.surveying.Unlock()
+	}
+}
+
 // survey is an examination of the values on equal prefixes of the chains.
 type survey struct {
 	draws  int // of each chain
@@ -105,7 +118,7 @@ type survey struct {
 
 // newSurvey prepares to examine at most the given number of draws of each chain.
 func (t *Tracker) newSurvey(most int) *survey {
-	s := &survey{draws: math.MaxInt, stride: 1, findings: make([]*finding, len(t.summarised))}
+	s := &survey{draws: math.MaxInt, stride: 1}
 	longest, batch := 0, 1
 	for i := range t.chains {
 		h := &t.chains[i]
@@ -129,13 +142,13 @@ func (s *survey) held() int { return ceilDiv(s.draws, s.stride) }
 func (t *Tracker) exactSurvey() *survey {
 	s := t.newSurvey(math.MaxInt)
 	if old := t.latest; old == nil || old.draws != s.draws || old.stride != s.stride {
-		t.latest = s
+		t.latest, s.findings = s, make([]*finding, len(t.summarised))
 	}
 	return t.latest
 }
 
-// examine fills in the finding for value j.
-func (t *Tracker) examine(s *survey, j int) {
+// examine gives the finding for value j.
+func (t *Tracker) examine(s *survey, j int) *finding {
 	a := analysers.Get().(*analyser)
 	defer analysers.Put(a)
 	a.reset(len(t.chains), s.held())
@@ -153,7 +166,7 @@ func (t *Tracker) examine(s *survey, j int) {
 	fixed := column.Fixed || t.config.InferFixed && f.median == math.Floor(f.median)
 	// One chain of a discrete value may rightly stay put. R-hat tells if the others disagree.
 	f.resting, f.stuck = f.resting && fixed, f.stuck && !fixed
-	s.findings[j] = &f
+	return &f
 }
 
 func (t *Tracker) batches() []*batches {
@@ -167,10 +180,14 @@ func (t *Tracker) batches() []*batches {
 // drawsPerJob makes a piece of work long enough to be worth handing to a core.
 const drawsPerJob = 16_000
 
+func (t *Tracker) valuesPerJob(s *survey) int {
+	return ceilDiv(drawsPerJob, max(s.held()*len(t.chains), leastHeldOfChain))
+}
+
 // examineUntil examines values on all cores, and returns the place in the list of
 // the first whose finding stops it, or the list's length if none does.
 func (t *Tracker) examineUntil(ctx context.Context, s *survey, values []int, stop func(*finding) bool) (int, error) {
-	perJob := ceilDiv(drawsPerJob, 1+s.held()*len(t.chains))
+	perJob := t.valuesPerJob(s)
 	var taken atomic.Int64
 	var mu sync.Mutex
 	first := len(values)
@@ -184,7 +201,7 @@ func (t *Tracker) examineUntil(ctx context.Context, s *survey, values []int, sto
 	job := func(start int) {
 		for i := start; i < start+perJob && i < lower(len(values)); i++ {
 			if s.findings[values[i]] == nil {
-				t.examine(s, values[i])
+				s.findings[values[i]] = t.examine(s, values[i])
 			}
 			if stop(s.findings[values[i]]) {
 				lower(i)

@@ -41,8 +41,8 @@ type run struct {
 	// sent lists the columns that the caller receives.
 	sent []int
 
-	// sending lets one event out at a time, and none after a failure.
-	sending sync.Mutex
+	// sending lets events out one at a time, in the order that they queue. None follows a failure.
+	sending chan struct{}
 	emit    func(Event) error
 	failure error
 }
@@ -62,7 +62,7 @@ func newRun(plan *Plan, opts Options, emit func(Event) error) (*run, error) {
 	if err != nil {
 		return nil, refusal(err)
 	}
-	r := &run{plan: plan, opts: opts, began: time.Now(), tracker: tracker, emit: emit}
+	r := &run{plan: plan, opts: opts, began: time.Now(), tracker: tracker, sending: make(chan struct{}, 1), emit: emit}
 	for i, column := range plan.Columns {
 		if column.Sent {
 			r.sent = append(r.sent, i)
@@ -80,8 +80,8 @@ func newRun(plan *Plan, opts Options, emit func(Event) error) (*run, error) {
 }
 
 func (r *run) send(e Event) error {
-	r.sending.Lock()
-	defer r.sending.Unlock()
+	r.sending <- struct{}{}
+	defer func() { <-r.sending }()
 	if r.failure == nil {
 		r.failure = Guard(func() error { return r.emit(e) })
 	}
@@ -121,8 +121,11 @@ func (r *run) rounds(ctx context.Context) (StopReason, error) {
 		if err := r.advance(ctx, length); err != nil {
 			return 0, err
 		}
-		if r.opts.ESS == 0 && length == r.opts.Draws {
-			return DrawsReached, nil
+		if r.opts.ESS == 0 {
+			if length == r.opts.Draws {
+				return DrawsReached, nil
+			}
+			continue
 		}
 		decision, err := r.tracker.Check(ctx)
 		if err != nil || decision != diag.Continue {

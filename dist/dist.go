@@ -13,7 +13,8 @@ type Univariate interface {
 	Support() (lower, upper float64)
 	// Discrete reports whether the values are integers.
 	Discrete() bool
-	// LogDensity is normalised, and minus infinity outside the support.
+	// LogDensity is normalised, and minus infinity outside the support. A pole,
+	// such as gamma's at 0 when its shape is below 1, counts as outside.
 	LogDensity(x float64) float64
 	// Slope is the derivative of LogDensity. It is 0 for a discrete distribution.
 	Slope(x float64) float64

@@ -24,9 +24,9 @@ type gibbs struct {
 // LogDensity is NaN, since a block knows only its own conditional.
 //
 // The sweep's Transition has the mean Acceptance and the greatest TreeDepth of its
-// blocks, and the Energy of the last that built a tree. It is Accepted, Divergent
-// or Saturated if any block was, and has no Candidate. A block that leaves its own
-// Transition clear counts as a rejection, so an exact draw must set Acceptance to 1.
+// blocks. It is Accepted, Divergent or Saturated if any block was, and has no
+// Candidate or Energy. A block that leaves its own Transition clear counts as a
+// rejection, so an exact draw must set Acceptance and Accepted.
 func NewGibbs(blocks []Kernel, randomScan bool) Adaptive {
 	g := &gibbs{blocks: blocks, randomScan: randomScan}
 	for _, b := range blocks {
@@ -76,9 +76,7 @@ func (t *Transition) absorb(block *Transition) {
 	t.Accepted = t.Accepted || block.Accepted
 	t.Divergent = t.Divergent || block.Divergent
 	t.Saturated = t.Saturated || block.Saturated
-	if block.TreeDepth > 0 || block.Divergent {
-		t.TreeDepth, t.Energy = max(t.TreeDepth, block.TreeDepth), block.Energy
-	}
+	t.TreeDepth = max(t.TreeDepth, block.TreeDepth)
 }
 
 // forgetDensity records that X has changed and its density was not worked out.

@@ -1,0 +1,113 @@
+package sampler
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/hastings/hastings/dist"
+)
+
+// FromDistribution returns a distribution as a target. Its variable is x, or
+// x[1], x[2], ... Chains start at draws from it.
+func FromDistribution(d dist.Distribution) Target {
+	d = d.Clone()
+	x := Variable{Name: "x"}
+	if d.Dim() > 1 {
+		x.Dims = []int{d.Dim()}
+	}
+	t := &densityTarget{variables: []Variable{x}, space: Space{family: d}}
+	_, exact := dist.AsConditionals(d)
+	for i := range d.Dim() {
+		lower, upper, integer := d.Bounds(i)
+		t.space.add(x.ElementName(i), lower, upper, integer)
+		if exact {
+			t.conditionals = append(t.conditionals, knownConditional{coords: []int{i}})
+		}
+	}
+	t.space.Smooth = !slices.Contains(t.space.Integer, true)
+	t.alpha, _ = dist.DirichletAlpha(d)
+	t.open = func() densityFuncs {
+		own := d.Clone()
+		conditionals, _ := dist.AsConditionals(own)
+		return densityFuncs{
+			logDensity: own.LogDensity,
+			gradient:   own.Gradient,
+			scatter:    func(rng *rand.Rand, x []float64, _ int) { own.Rand(rng, x) },
+			closedForm: func(x []float64, i int) (dist.Univariate, error) { return conditionals.Conditional(x, i), nil },
+		}
+	}
+	return t
+}
+
+func (s *Space) add(name string, lower, upper float64, integer bool) {
+	s.Names, s.Integer = append(s.Names, name), append(s.Integer, integer)
+	s.Lower, s.Upper = append(s.Lower, lower), append(s.Upper, upper)
+}
+
+func familyName(d dist.Distribution) string {
+	name, _, _ := strings.Cut(d.String(), "(")
+	return name
+}
+
+// direct draws from a distribution's own generator.
+type direct struct{ dist.Distribution }
+
+func (k direct) Step(rng *rand.Rand, s *State, t *Transition) error {
+	k.Rand(rng, s.X)
+	s.forgetDensity()
+	t.Acceptance, t.Accepted = 1, true
+	return nil
+}
+
+func (k direct) Persist(*Archive) {}
+
+// dirichletShares is the conditional of some proportions of a Dirichlet: they
+// keep their sum, and share it as a Dirichlet with their own weights.
+func dirichletShares(alpha []float64, coords []int) knownConditional {
+	return knownConditional{coords: coords, draw: func(rng *rand.Rand, x, dst []float64) {
+		total := 0.0
+		for j, i := range coords {
+			dst[j], total = alpha[i], total+x[i]
+		}
+		dist.RandDirichlet(rng, dst, dst)
+		for j := range dst {
+			dst[j] *= min(total, 1)
+		}
+	}}
+}
+
+// checkSampleable refuses a distribution that only its own generator can do
+// justice to. A sampler that works from the density would silently lose the part
+// of it that floating point cannot tell from an edge.
+func checkSampleable(space Space, method Method) error {
+	if space.family == nil {
+		return nil
+	}
+	const tolerated = 1 // of probeCount draws
+	rng, family, x := setUpRand(), space.family.Clone(), make([]float64, space.Dim())
+	lost := 0
+	for range min(probeCount, 1+(1<<18)/len(x)) {
+		family.Rand(rng, x)
+		if i := space.onEdge(x); i >= 0 {
+			if lost++; lost > tolerated {
+				return Refuse("sampler", "too much of the target's mass is within rounding error of %s = %g "+
+					"for %v, or any envelope, to find it; use direct", space.Names[i], x[i], method)
+			}
+		}
+	}
+	return nil
+}
+
+// onEdge finds a real coordinate of x that is all but on one of its bounds, or
+// returns −1. The largest proportion of a simplex may round to 1 without harm.
+func (s Space) onEdge(x []float64) int {
+	near := func(a, b float64) bool { return math.Abs(a-b) <= max(nearest, 0x1p-52*math.Abs(a)) }
+	for i, v := range x {
+		if !s.Integer[i] && (math.Abs(v) > 1/nearest || near(v, s.Lower[i]) || near(v, s.Upper[i]) && !s.simplex()) {
+			return i
+		}
+	}
+	return -1
+}

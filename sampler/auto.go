@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// maxTailoredDim is the most coordinates in which auto tries a tailored proposal on a single mode.
+	// maxTailoredDim is the most coordinates in which a tailored proposal may beat a gradient.
 	maxTailoredDim = 12
 	maxJumps       = 16
 	// localBudget is the share of the work that local moves get beside a tailored proposal.
@@ -53,6 +53,7 @@ type autoKernel struct {
 	decided  bool
 	settling int
 
+	inner                 Transition
 	last, shares, scratch []float64
 }
 
@@ -64,10 +65,11 @@ func (k *autoKernel) Step(rng *rand.Rand, s *State, t *Transition) error {
 	if k.localChance == 0 || rng.Float64() >= k.localChance {
 		return nil
 	}
-	var local Transition
-	err := k.moveLocally(rng, s, &local)
+	local := &k.inner
+	*local = Transition{}
+	err := k.moveLocally(rng, s, local)
 	s.Stale = true // for the proposal
-	t.absorb(&local)
+	t.absorb(local)
 	if k.localChance == 1 {
 		t.Acceptance, t.Candidate = local.Acceptance, nil
 	}
@@ -148,7 +150,7 @@ func (k *autoKernel) decide() {
 	}
 	anchors := k.anchors()
 	needed := k.method == Independence || len(anchors) > 1
-	if !needed && (k.method != Auto || anchors == nil || k.space.Dim() > maxTailoredDim || rival < 4) {
+	if !needed && (k.method != Auto || anchors == nil || k.space.Smooth && k.space.Dim() > maxTailoredDim || rival < 4) {
 		return
 	}
 	k.proposal.mixture, k.jumps = defended(anchors, anchors), 1

@@ -55,11 +55,9 @@ func (f *fisherSample) fit(oldScale []float64, rank int) *metric {
 		// and with that undone the correlations are seen more sharply.
 		basis := f.worstDirections(rank)
 		for range 2 {
-			bulk := f.scaleOutside(basis)
-			if !(math.Abs(math.Log(bulk)) > 0.1) || !isFiniteNumber(bulk+1/bulk) {
+			if change := f.scalesOutside(scale, basis); change < 0.002 || !isFiniteNumber(change) {
 				break
 			}
-			vec.Fill(scale, bulk)
 			f.rescale(m, scale)
 			basis = f.worstDirections(rank)
 		}
@@ -130,16 +128,25 @@ func (f *fisherSample) project(rows []float64, basis *mat.Dense) *mat.Dense {
 	return projected
 }
 
-// scaleOutside is the best common scale for all the directions that a basis leaves out.
-func (f *fisherSample) scaleOutside(basis *mat.Dense) float64 {
-	outside := func(rows []float64) float64 {
-		inside, all := f.project(rows, basis).RawMatrix().Data, vec.Dot(rows, rows)
-		if rest := all - vec.Dot(inside, inside); rest > 1e-12*all {
-			return rest
+// scalesOutside writes the best scales for what a basis leaves out of the sample,
+// and returns the mean square of their logs.
+func (f *fisherSample) scalesOutside(scale []float64, basis *mat.Dense) (change float64) {
+	outside := func(rows []float64) []float64 {
+		inside, rest := f.project(rows, basis), slices.Clone(rows)
+		inside.Scale(-1, inside)
+		for i := range f.size() {
+			vec.MatVec(rowOf(rest, i, f.dim), basis.RawMatrix().Data, inside.RawRowView(i))
 		}
-		return math.NaN()
+		return laggedProducts(rest, f.dim, 0)
 	}
-	return math.Sqrt(math.Sqrt(outside(f.draws) / outside(f.gradients)))
+	spread, steepness := outside(f.draws), outside(f.gradients)
+	floor := 1e-12 * float64(f.size()) // so that a coordinate with nothing left keeps its scale
+	for i := range scale {
+		log := math.Log((spread[i]+floor)/(steepness[i]+floor)) / 4
+		scale[i] = math.Exp(log)
+		change += log * log / float64(f.dim)
+	}
+	return change
 }
 
 // correct solves for Σ within the span of a basis, and gives the metric those of

@@ -40,7 +40,12 @@ func approach(target Density, start []float64) *peak {
 		copy(m.scale, c.scale)
 		c.ascend(m, 40+3*len(start), false)
 	}
-	return c.peak()
+	p := c.peak()
+	// A start that is not far below is better still, as it keeps the chains apart.
+	if target.LogDensity(start) > target.LogDensity(p.foothill)-10-3*float64(len(start)) {
+		p.foothill = slices.Clone(start)
+	}
+	return p
 }
 
 func (c *climber) peak() *peak {

@@ -11,9 +11,8 @@ import (
 
 const (
 	// Scattered starts come in batches, until one batch finds no new mode with mass.
-	startsPerBatch = 8
-	maxStarts      = 64
-	maxModes       = 24
+	maxStarts = 96
+	maxModes  = 24
 	// A mode holds real mass if it has at least this share of the heaviest one's.
 	leastModeShare = 1e-4
 	// Chains start only from modes with at least this share.
@@ -76,15 +75,15 @@ func (m *modeSearch) find(env *Env, target Density, scatter Disperser, own *peak
 	isNew := func(p *peak) bool {
 		return isFiniteNumber(p.height) && !slices.ContainsFunc(known, func(k *peak) bool { return k.covers(p) })
 	}
-	failures := 0
-	for first := 0; first < maxStarts; first += startsPerBatch {
-		for i := first; i < first+startsPerBatch; i++ {
+	failures, batch := 0, min(max(48/dim, 8), 24) // climbs are cheap in few dimensions
+	for first := 0; first+batch <= maxStarts; first += batch {
+		for i := first; i < first+batch; i++ {
 			if m.climbs[i].claimed.CompareAndSwap(false, true) {
 				m.approach(env, target, scatter, dim, i)
 			}
 		}
 		before := heavyModes(known)
-		for i := first; i < first+startsPerBatch; i++ {
+		for i := first; i < first+batch; i++ {
 			p := m.approach(env, target, scatter, dim, i)
 			// After several dead ends, further climbs are not worth finishing.
 			if !isNew(p) || failures >= 2+len(known) {

@@ -56,7 +56,7 @@ type tunedNUTS struct {
 	turns                          float64
 	cost                           float64 // leapfrog steps an iteration, in the last stage
 	correlation                    float64 // the greatest at lag 1, in the last window
-	settled                        bool
+	smooth                         bool    // no sign of persistent divergences
 }
 
 func newTunedNUTS(env *Env, target Smooth, space Space, move Move, length int) *tunedNUTS {
@@ -132,7 +132,7 @@ func (k *tunedNUTS) Warm(rng *rand.Rand, s *State, t *Transition) (bool, error) 
 	if k.length != openEnded {
 		return k.iteration >= k.length, nil
 	}
-	return k.settled, nil
+	return k.stage == onTrial && k.smooth, nil
 }
 
 // explore takes a NUTS step, and learns from it.
@@ -142,15 +142,34 @@ func (k *tunedNUTS) explore(rng *rand.Rand, s *State, t *Transition) {
 		k.guessStep(rng)
 	}
 	k.setStep(k.step)
-	// Gradients teach the metric even if the chain moves little, so early trees are kept small.
-	k.noUTurn(rng, min(k.move.MaxTreeDepth, 4+k.iteration/12), t)
+	k.noUTurn(rng, min(k.move.MaxTreeDepth, k.depthWhileLearning()), t)
 	k.leave(s, t)
-	k.step = k.tuner.update(t.Acceptance)
+	k.step = k.tuner.update(k.accuracy(t))
 	if k.stage == learningMetric {
 		k.draws.add(k.here.x...)
 		k.gradients.add(k.here.gradient...)
 		k.logDensities.add(k.here.logDensity)
 	}
+}
+
+// depthWhileLearning keeps early trees small: gradients teach the metric even if the chain moves little.
+func (k *tunedNUTS) depthWhileLearning() int {
+	if k.stage != learningMetric {
+		return k.move.MaxTreeDepth
+	}
+	return 5 + k.iteration/40
+}
+
+// accuracy is what the step size is tuned by. A shorter step would meet a wall just
+// the same, so that counts only a little, and only if it came at once.
+func (k *tunedNUTS) accuracy(t *Transition) float64 {
+	switch {
+	case !k.walled:
+		return t.Acceptance
+	case k.steps == 1:
+		return k.tuner.target - 0.2
+	}
+	return k.sumAcceptance / float64(k.steps-1)
 }
 
 // guessStep restarts tuning from a step size at which one leapfrog step does well.
@@ -185,15 +204,15 @@ func (k *tunedNUTS) endStage(rng *rand.Rand) {
 		next, duration = learningMetric, max(3, k.iteration/2)
 		if learnt := k.refit(rng, lastCost); learnt && k.length == openEnded || k.iteration >= k.learningEnd() {
 			next, duration = tuningStep, max(tuningSteps, k.iteration/6)
-			k.settled = k.divergences == 0 // so far
+			k.smooth = k.divergences == 0
 		}
 	case tuningStep:
 		k.step = k.tuner.best()
-		k.settled = k.settled && k.divergences == 0
+		k.smooth = k.smooth && k.divergences == 0
 		k.chooseTrajectories(iterations)
 	case onTrial:
 		higher := slices.IndexFunc(raisedTargets, func(target float64) bool { return target > k.tuner.target })
-		if k.settled = k.divergences < 2 || higher < 0 || k.move.TargetAcceptance != 0; !k.settled {
+		if k.smooth = k.divergences < 2 || higher < 0 || k.move.TargetAcceptance != 0; !k.smooth {
 			k.tuner.target = raisedTargets[higher]
 			k.tuner.restart(0.7 * k.step)
 			k.step, k.reach = k.tuner.best(), 0
@@ -313,7 +332,7 @@ func (k *tunedNUTS) Persist(a *Archive) {
 	a.Count(&k.stage, onTrial)
 	a.Count(&k.repeats, maxRepeats)
 	a.Bool(&k.harmonic)
-	a.Bool(&k.settled)
+	a.Bool(&k.smooth)
 	if k.stage == learningMetric {
 		k.draws.persist(a)
 		k.gradients.persist(a)

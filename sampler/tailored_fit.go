@@ -11,7 +11,7 @@ import (
 
 const (
 	// A share of the candidates comes from very heavy tails, which keeps target/proposal bounded.
-	defensiveShare, defensiveDF = 0.1, 3
+	defensiveDF = 1
 	// goodPrice is the evaluations for each effective draw that are not worth improving on.
 	goodPrice       = 2
 	tailoringRounds = 5
@@ -39,9 +39,9 @@ type tailor struct {
 
 // defended returns the parts together with heavy-tailed copies of the anchors.
 func defended(parts, anchors tMixture) tMixture {
-	m := parts.scaled(1 - defensiveShare)
+	m := parts.scaled(1 - 0.15)
 	for _, p := range anchors {
-		m = append(m, newTPart(p.ellipsoid, defensiveDF, defensiveShare*p.weight))
+		m = append(m, newTPart(p.ellipsoid, defensiveDF, 0.15*p.weight))
 	}
 	return m
 }
@@ -60,7 +60,7 @@ func (t *tailor) fit(anchors tMixture, rival float64) (best tMixture, quality fi
 		if best == nil || q.rating() < 1.15*quality.rating() { // a later fit has seen more of the tails
 			best, quality = m, q
 		}
-		if q.rating() < goodPrice || round >= 2 && !improved || quality.price > rival*(1+math.Ldexp(8, -round)) ||
+		if q.rating() < goodPrice && (round > 0 || q.paretoK < 0) || round >= 2 && !improved || quality.price > rival*(1+math.Ldexp(8, -round)) ||
 			round == tailoringRounds-1 || math.IsInf(q.price, 1) {
 			break
 		}

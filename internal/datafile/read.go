@@ -215,13 +215,15 @@ func (r *reader) lineAt(offset int) int {
 	return 1 + bytes.Count(r.text[:min(offset, len(r.text))], []byte("\n"))
 }
 
+func (r *reader) limit() int { return cmp.Or(r.opts.MaxElements, DefaultMaxElements) }
+
 // room returns how many more values the file may hold.
-func (r *reader) room() int { return cmp.Or(r.opts.MaxElements, DefaultMaxElements) - r.reserved }
+func (r *reader) room() int { return r.limit() - r.reserved }
 
 // reserve counts n values against the limit, before they are allocated.
 func (r *reader) reserve(n int, name string) error {
 	if n > r.room() {
-		return r.errorf(0, "%s takes the file past the limit of %d values", name, r.room()+r.reserved)
+		return r.errorf(0, "%s takes the file past the limit of %d values", name, r.limit())
 	}
 	r.reserved += n
 	return nil
@@ -254,7 +256,7 @@ func (r *reader) keep(set *Set, array *Array) error {
 			r.notef("%s has both %s and %s, which get different codes; if they mean the same, spell them alike", array.Name, quote(a), quote(b))
 		}
 	}
-	array.file = r.file
+	array.file, array.limit = r.file, r.limit()
 	return set.add(array)
 }
 

@@ -126,6 +126,7 @@ var rExamples = []example{
 	{text: "x[] y[]\n1,200 2\nEND", refusal: `"1,200" has a comma`},
 	{text: "x[] x[]\n1 2\nEND", refusal: "clashes"},
 	{text: "x[] y[1,]\n1 2\nEND", refusal: `cannot place the column "y[1,]"`},
+	{text: "x[,99999,1] \n1\nEND\nx[,1,99999] \n1\nEND", refusal: "1 x 99999 x 99999, past the limit"},
 	{text: "x[,999999999,999999999] \n1\nEND", refusal: "past the limit"},
 }
 

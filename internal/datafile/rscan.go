@@ -102,16 +102,18 @@ func tokenLength(text string) int {
 		return 2
 	case first == '"' || first == '\'' || first == '`':
 		for i := 1; i < len(text); i++ {
-			if text[i] == '\\' {
+			switch text[i] {
+			case '\\':
 				i++
-			} else if text[i] == text[0] {
+			case text[0]:
 				return i + 1
 			}
 		}
 	case isNamePart(first):
 		isNumber := first == '.' || unicode.IsDigit(first)
 		for i, r := range text {
-			if !isNamePart(r) && !(isNumber && (r == '-' || r == '+') && strings.IndexByte("eEpP", text[i-1]) >= 0) {
+			signsExponent := isNumber && (r == '-' || r == '+') && strings.IndexByte("eEpP", text[i-1]) >= 0
+			if !isNamePart(r) && !signsExponent {
 				return i
 			}
 		}

@@ -16,6 +16,7 @@ type Array struct {
 	Levels []string  // if the values were text, the text that 1, 2, ... stand for
 
 	file    string
+	limit   int     // on the values of its file
 	columns [][]int // if it came from a table, the indices of each column given
 }
 
@@ -85,14 +86,14 @@ func reconcile(a, b *Array) (joined *Array, difference string) {
 
 // joinColumns puts together the columns that two tables give of one array.
 func joinColumns(a, b *Array) (joined *Array, difference string) {
-	joined = &Array{Name: a.Name, Dims: slices.Clone(a.Dims), Levels: a.Levels, file: a.file}
+	joined = &Array{Name: a.Name, Dims: slices.Clone(a.Dims), Levels: a.Levels, file: a.file, limit: a.limit}
 	for i, size := range b.Dims {
 		joined.Dims[i] = max(joined.Dims[i], size)
 	}
 	// Wide one way and long another, two small arrays can span a huge one.
 	size := elements(joined.Dims)
-	if size > max(DefaultMaxElements, len(a.Values)+len(b.Values)) {
-		return nil, "columns that together make it too large: " + shape(joined.Dims)
+	if size > a.limit {
+		return nil, fmt.Sprintf("columns that make it %s, past the limit of %d values", shape(joined.Dims), a.limit)
 	}
 	joined.Values = appendMissing(nil, size)
 	given := map[int]bool{}

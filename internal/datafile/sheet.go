@@ -54,22 +54,18 @@ var errStop = errors.New("stop")
 
 // scan calls visit on each row below the header. The cells are trimmed, and their slice is reused.
 func (s *sheet) scan(separator rune, visit func(row) error) error {
-	body := s.text
-	for range s.headerLine - 1 { // a title need not be valid CSV
-		_, body, _ = bytes.Cut(body, []byte("\n"))
-	}
-	in := csv.NewReader(bytes.NewReader(body))
+	in := csv.NewReader(bytes.NewReader(s.text))
 	in.Comma, in.Comment, in.FieldsPerRecord, in.ReuseRecord = separator, s.comment, -1, true
 	in.TrimLeadingSpace = separator != '\t' // which it would trim too
-	for above := max(s.headerLine-1, 0); ; {
+	for {
 		cells, err := in.Read()
 		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-			return s.errorf(above+syntax.StartLine, `%v; put a cell that has a quote or a separator in quotes, and write its own quotes as ""`, syntax.Err)
+			return s.errorf(syntax.StartLine, `%v; put a cell that has a quote or a separator in quotes, and write its own quotes as ""`, syntax.Err)
 		} else if errors.Is(err, io.EOF) {
 			return nil
 		}
 		line, _ := in.FieldPos(0)
-		if line += above; line <= s.headerLine {
+		if line <= s.headerLine {
 			continue
 		}
 		for i, cell := range cells {

@@ -27,6 +27,12 @@ var precedence = map[string]int{
 	"^": powerLevel, "**": powerLevel,
 }
 
+// unchainable says why the operators of a level cannot follow one another.
+var unchainable = map[int]string{
+	comparisonLevel: "comparisons cannot be chained; write a < b && b < c",
+	rangeLevel:      "a range has two ends, as in 1:N, and no step",
+}
+
 var synonyms = map[string]string{"|": "||", "&": "&&", "**": "^"}
 
 func (p *parser) expr() Expr {
@@ -47,11 +53,8 @@ func (p *parser) binary(loosest int) Expr {
 	for previous := 0; precedence[p.token.text] >= loosest; {
 		op := p.advance()
 		level := precedence[op.text]
-		if level == previous && level == comparisonLevel {
-			p.fail(op.pos, "comparisons cannot be chained; write a < b && b < c")
-		}
-		if level == previous && level == rangeLevel {
-			p.fail(op.pos, "a range has two ends, as in 1:N, and no step")
+		if level == previous && unchainable[level] != "" {
+			p.fail(op.pos, "%s", unchainable[level])
 		}
 		if p.operators++; p.operators > MaxOperators {
 			p.fail(op.pos, "the statement has more than the limit of %d operators; use sum or inprod", MaxOperators)

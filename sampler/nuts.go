@@ -2,7 +2,6 @@ package sampler
 
 import (
 	"math"
-	"math/bits"
 	"math/rand/v2"
 
 	"github.com/hastings/hastings/internal/vec"
@@ -128,41 +127,4 @@ func (h *hamiltonian) join(a, b *treeSpan, depth int) bool {
 func (h *hamiltonian) onward(a, b, first, last []float64) bool {
 	vec.Add(h.sum, a, b)
 	return vec.Dot(h.sum, first) > 0 && vec.Dot(h.sum, last) > 0
-}
-
-// travel follows a trajectory of a set number of steps, and offers its end as a
-// Metropolis candidate. No step is wasted on looking for a turn.
-func (h *hamiltonian) travel(rng *rand.Rand, steps int, t *Transition) {
-	initial := h.launch(rng, h.here)
-	h.candidate.set(h.here)
-	gain, ok := 0.0, true
-	for ok && h.steps < steps {
-		gain, ok = h.leapfrog(h.candidate, 1, initial, t)
-	}
-	t.TreeDepth, t.Acceptance = bits.Len(uint(steps)), AcceptanceProbability(-gain)
-	if t.Accepted = rng.Float64() < t.Acceptance; t.Accepted {
-		h.here, h.candidate = h.candidate, h.here
-	}
-}
-
-// scout counts the steps that a trajectory takes to turn back, up to a limit. The
-// chain stays where it is.
-func (h *hamiltonian) scout(rng *rand.Rand, limit int) float64 {
-	initial, p := h.launch(rng, h.here), h.candidate
-	p.set(h.here)
-	vec.Affine(h.sum, p.momentum, 0.5, 0)
-	before := 0.0
-	for h.steps < limit {
-		if _, ok := h.leapfrog(p, 1, initial, &Transition{}); !ok {
-			break
-		}
-		// The sum, by the trapezium rule, is the distance travelled.
-		outward := vec.Dot(h.sum, p.momentum) + vec.Dot(p.momentum, p.momentum)/2
-		if outward <= 0 {
-			return float64(h.steps-1) + before/(before-outward+math.SmallestNonzeroFloat64)
-		}
-		before = outward
-		vec.Add(h.sum, h.sum, p.momentum)
-	}
-	return float64(h.steps)
 }

@@ -98,8 +98,7 @@ func (k *tunedNUTS) Step(rng *rand.Rand, s *State, t *Transition) error {
 		} else {
 			steps := k.reach * (1 + 0.2*(2*rng.Float64()-1))
 			whole := max(math.Ceil(steps-0.2), 1)
-			k.setStep(k.step * steps / whole)
-			k.travel(rng, int(whole), &one)
+			k.travel(rng, k.step*steps/whole, int(whole), &one)
 		}
 		t.absorb(&one)
 		acceptance += one.Acceptance
@@ -174,12 +173,9 @@ func (k *tunedNUTS) accuracy(t *Transition) float64 {
 
 // guessStep restarts tuning from a step size at which one leapfrog step does well.
 func (k *tunedNUTS) guessStep(rng *rand.Rand) {
-	initial := k.launch(rng, k.here)
+	k.launch(rng, k.here)
 	for k.step = longestStep; k.step > 1e-100; k.step /= 2 {
-		k.setStep(k.step)
-		k.candidate.set(k.here)
-		gain, _ := k.leapfrog(k.candidate, 1, initial, &Transition{})
-		if gain < 0.3 {
+		if k.follow(k.here, k.candidate, k.step, 1, &Transition{}) < 0.3 {
 			break
 		}
 	}
@@ -198,12 +194,12 @@ func (k *tunedNUTS) endStage(rng *rand.Rand) {
 	iterations := max(k.iteration-k.stageStart, 1)
 	lastCost := k.cost
 	k.cost = float64(k.leapfrogs) / float64(iterations)
-	next, duration := onTrial, trialSteps
+	next, duration := onTrial, max(trialSteps, k.iteration/2)
 	switch k.stage {
 	case learningMetric:
 		next, duration = learningMetric, max(3, k.iteration/2)
 		if learnt := k.refit(rng, lastCost); learnt && k.length == openEnded || k.iteration >= k.learningEnd() {
-			next, duration = tuningStep, max(tuningSteps, k.iteration/6)
+			next, duration = tuningStep, max(tuningSteps, k.iteration/4)
 			k.smooth = k.divergences == 0
 		}
 	case tuningStep:
@@ -212,7 +208,7 @@ func (k *tunedNUTS) endStage(rng *rand.Rand) {
 		k.chooseTrajectories(iterations)
 	case onTrial:
 		higher := slices.IndexFunc(raisedTargets, func(target float64) bool { return target > k.tuner.target })
-		if k.smooth = k.divergences < 2 || higher < 0 || k.move.TargetAcceptance != 0; !k.smooth {
+		if k.smooth = k.divergences < max(2, iterations/200) || higher < 0 || k.move.TargetAcceptance != 0; !k.smooth {
 			k.tuner.target = raisedTargets[higher]
 			k.tuner.restart(0.7 * k.step)
 			k.step, k.reach = k.tuner.best(), 0
@@ -251,7 +247,7 @@ func (k *tunedNUTS) refit(rng *rand.Rand, lastCost float64) (learnt bool) {
 	} else {
 		k.guessStep(rng)
 	}
-	mixing := float64(n)*(1-k.correlation)/(1+k.correlation) >= 10
+	mixing := float64(n)*(1-k.correlation)/(1+k.correlation) >= 20
 	cheapest := k.cost < longTrajectory/2 || richest && k.cost > 0.75*lastCost && k.iteration >= 2*k.leastLength
 	return k.iteration >= k.leastLength && arrived && steady && mixing && cheapest
 }
@@ -293,7 +289,7 @@ func (k *tunedNUTS) chooseTrajectories(iterations int) {
 	if k.move.Method != Auto {
 		return
 	}
-	if k.walls == 0 && k.tuner.target < raisedTargets[1] {
+	if k.walls == 0 {
 		turn := max(k.turns/float64(max(iterations/2, 1)), math.Pi)
 		k.reach = min(0.65*turn/k.step, k.longestReach())
 	}

@@ -64,11 +64,11 @@ func TestHamiltonianMovesAreInvariant(t *testing.T) {
 		harmonic bool
 		steps    int // 0 for NUTS
 	}{
-		"NUTS, diagonal":      {metric: metric{scale: []float64{1.5, 0.4}}, step: 0.8},
-		"NUTS, dense":         {metric: metric{scale: []float64{1, 1}, full: []float64{1.4, 0.3, -0.5, 0.6}}, step: 0.7, harmonic: true},
-		"NUTS, low rank":      {metric: metric{scale: []float64{1, 0.5}, basis: []float64{0.6, 0.8}, stretch: []float64{1}}, step: 0.4, harmonic: true},
-		"set length, dense":   {metric: metric{scale: []float64{1, 1}, full: []float64{1.4, 0.3, -0.5, 0.6}}, step: 0.9, harmonic: true, steps: 3},
-		"set length, unusual": {metric: metric{scale: []float64{2, 0.5}}, step: 0.7, steps: 2},
+		"NUTS, diagonal":            {metric: metric{scale: []float64{1.5, 0.4}}, step: 0.8},
+		"NUTS, dense":               {metric: metric{scale: []float64{1, 1}, full: []float64{1.4, 0.3, -0.5, 0.6}}, step: 0.7, harmonic: true},
+		"NUTS, low rank":            {metric: metric{scale: []float64{1, 0.5}, basis: []float64{0.6, 0.8}, stretch: []float64{1}}, step: 0.4, harmonic: true},
+		"set length, dense":         {metric: metric{scale: []float64{1, 1}, full: []float64{1.4, 0.3, -0.5, 0.6}}, step: 0.9, harmonic: true, steps: 3},
+		"set length, often retried": {metric: metric{scale: []float64{2, 0.5}}, step: 1.2, steps: 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -79,7 +79,7 @@ func TestHamiltonianMovesAreInvariant(t *testing.T) {
 			checkInvariant(t, target, drawLogExponential, func(rng *rand.Rand, s *State) {
 				var record Transition
 				if h.enter(s); c.steps > 0 {
-					h.travel(rng, c.steps, &record)
+					h.travel(rng, c.step, c.steps, &record)
 				} else {
 					h.noUTurn(rng, 5, &record)
 				}
@@ -128,9 +128,8 @@ func TestHarmonicStepsAreExactOnANormal(t *testing.T) {
 	rng, s, record := rand.New(rand.NewPCG(1, 1)), State{X: make([]float64, 500), Stale: true}, Transition{}
 	fillNormal(rng, s.X)
 	h.harmonic = true
-	h.setStep(math.Pi / 3)
 	h.enter(&s)
-	h.travel(rng, 3, &record)
+	h.travel(rng, math.Pi/3, 3, &record)
 	if vec.Add(s.X, s.X, h.here.x); vec.Dot(s.X, s.X) > 1e-20 || record.Acceptance < 1-1e-9 {
 		t.Errorf("half a turn missed -x by %g, with acceptance %v", vec.Dot(s.X, s.X), record.Acceptance)
 	}

@@ -1,6 +1,6 @@
 """Times ArviZ's R-hat, bulk ESS and tail ESS on 4 x 10,000 x 100 draws, on one core.
 
-Compare with: go test ./diag -run '^$' -bench Summary -cpu 1
+Compare with: GOMAXPROCS=1 go test ./diag -run '^$' -bench Summary
 """
 
 import time

@@ -57,8 +57,8 @@ type Config struct {
 	Schedule func(ctx context.Context, work func()) error
 }
 
-// DefaultMemory is the default bound on a tracker's bytes. A tracker takes more
-// than a quarter of its bound only if the ESS asked for needs that.
+// DefaultMemory is the default bound on a tracker's bytes. Its draws take more
+// than a quarter of the bound only if the ESS or the number of values needs that.
 const DefaultMemory = 1 << 30
 
 // ConfigError says why a [Config] cannot be honoured.

@@ -30,28 +30,33 @@ func newScores(draws int) *scores {
 }
 
 // assign writes each draw's score to its place in z. Ties share their mean rank.
+// It overwrites the high bits of order.
 func (s *scores) assign(z, sorted []float64, order []uint64) {
 	whole := s.whole()[:len(sorted)]
 	order = order[:len(sorted)]
-	var between []float64
-	for i := 0; i < len(sorted); {
-		end := i + 1
-		if end == len(sorted) || sorted[end] != sorted[i] {
-			z[uint32(order[i])] = whole[i]
-			i++
-			continue
+	i := 0
+	for ; i < len(sorted) && (i+1 == len(sorted) || sorted[i] != sorted[i+1]); i++ {
+		z[uint32(order[i])] = whole[i]
+	}
+	if i == len(sorted) {
+		return
+	}
+	// Each rejected move makes a tie, too irregularly for a branch. So one pass
+	// notes where each draw's tie starts, and another finds where it ends.
+	first, start := i, i
+	for last := sorted[i]; i < len(sorted); i++ {
+		v := sorted[i]
+		if v > last {
+			start = i
 		}
-		for end++; end < len(sorted) && sorted[end] == sorted[i]; {
-			end++
-		}
-		if between == nil {
-			between = s.between()
-		}
-		middle := i + end - 1
-		score := [2][]float64{whole, between}[middle&1][middle>>1]
-		for ; i < end; i++ {
-			z[uint32(order[i])] = score
-		}
+		order[i], last = uint64(start)<<32|uint64(uint32(order[i])), v
+	}
+	tables := [2][]float64{whole, s.between()}
+	end, later := 0, len(sorted)
+	for i--; i >= first; i-- {
+		start := int(order[i] >> 32)
+		end ^= (end ^ i) & ((start - later) >> 63) // end = i, if start < later
+		z[uint32(order[i])], later = tables[(start+end)&1][(start+end)>>1], start
 	}
 }
 

@@ -41,18 +41,15 @@ func (a *analyser) sort() bool {
 	for i, v := range x {
 		items[i] = uint64(int64((v-low)*scale))<<32 | uint64(i)
 	}
-	a.sortKeyed(items, digit)
-	sorted := a.sorted[:len(items)]
-	for i, item := range items {
-		sorted[i] = x[uint32(item)]
-	}
+	a.sortKeyed(items, a.sorted, digit)
 	return true
 }
 
 func digitWidth(items int) int { return min((bits.Len(uint(items))+spareKeyBits)/2, widestDigit) }
 
-// sortKeyed sorts items whose keys have two digits of the given width.
-func (a *analyser) sortKeyed(items []uint64, digit int) {
+// sortKeyed sorts items whose keys have two digits of the given width, and
+// writes their draws to sorted.
+func (a *analyser) sortKeyed(items []uint64, sorted []float64, digit int) {
 	const room = 1 << widestDigit
 	a.counts = resize(a.counts, 2*room)
 	lows, highs := (*[room]uint32)(a.counts), (*[room]uint32)(a.counts[room:])
@@ -80,45 +77,56 @@ func (a *analyser) sortKeyed(items []uint64, digit int) {
 		*next++
 	}
 
+	a.sortCollisions(items, sorted)
+}
+
+// sortCollisions takes items in the order of their keys. It writes their draws to
+// sorted, and sorts each run of one key that is out of order. A run of ties never is.
+func (a *analyser) sortCollisions(items []uint64, sorted []float64) {
+	x := a.x
+	sorted = sorted[:len(items)]
+	for i, item := range items {
+		sorted[i] = x[uint32(item)]
+	}
 	for i := 1; i < len(items); i++ {
-		if key := items[i-1] >> 32; items[i]>>32 == key {
-			start := i - 1
-			for i++; i < len(items) && items[i]>>32 == key; {
-				i++
-			}
-			a.sortRun(items[start:i])
+		if sorted[i] >= sorted[i-1] {
+			continue
 		}
+		key, start := items[i]>>32, i
+		for start > 0 && items[start-1]>>32 == key {
+			start--
+		}
+		for i < len(items) && items[i]>>32 == key {
+			i++
+		}
+		a.sortRun(items[start:i], sorted[start:i])
 	}
 }
 
-// sortRun sorts items that shared a key. New keys come from the bits of the
-// draws, which bounds the recursion however heavy the tails.
-func (a *analyser) sortRun(items []uint64) {
-	x := a.x
+// sortRun sorts items that share a key, and their draws. New keys come from the
+// bits of the draws, which bounds the recursion however heavy the tails.
+func (a *analyser) sortRun(items []uint64, draws []float64) {
 	if len(items) <= shortRun {
 		for i := 1; i < len(items); i++ {
-			item, j := items[i], i
-			for v := x[uint32(item)]; j > 0 && x[uint32(items[j-1])] > v; j-- {
-				items[j] = items[j-1]
+			item, v, j := items[i], draws[i], i
+			for ; j > 0 && draws[j-1] > v; j-- {
+				items[j], draws[j] = items[j-1], draws[j-1]
 			}
-			items[j] = item
+			items[j], draws[j] = item, v
 		}
 		return
 	}
 	low, high := uint64(math.MaxUint64), uint64(0)
-	for _, item := range items {
-		b := orderedBits(x[uint32(item)])
+	for _, v := range draws {
+		b := orderedBits(v)
 		low, high = min(low, b), max(high, b)
-	}
-	if low == high {
-		return
 	}
 	digit := digitWidth(len(items))
 	drop := max(bits.Len64(high-low)-2*digit, 0)
 	for i, item := range items {
-		items[i] = (orderedBits(x[uint32(item)])-low)>>drop<<32 | uint64(uint32(item))
+		items[i] = (orderedBits(draws[i])-low)>>drop<<32 | uint64(uint32(item))
 	}
-	a.sortKeyed(items, digit)
+	a.sortKeyed(items, draws, digit)
 }
 
 // orderedBits maps numbers to integers in the same order.

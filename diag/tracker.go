@@ -221,7 +221,8 @@ func (t *Tracker) examineUntil(ctx context.Context, s *survey, values []int, sto
 		return context.Cause(ctx)
 	}
 	var helpers errgroup.Group
-	for range min(runtime.GOMAXPROCS(0), ceilDiv(len(values), perJob)) - 1 {
+	affordable := 1 + t.config.Memory/8/(8*scratchColumns*(1+s.held()*len(t.chains)))
+	for range min(runtime.GOMAXPROCS(0), ceilDiv(len(values), perJob), affordable) - 1 {
 		helpers.Go(worker)
 	}
 	err := cmp.Or(worker(), helpers.Wait())

@@ -9,12 +9,15 @@ import (
 
 // runner drives one chain of a run.
 type runner struct {
+	// All that a step writes is held by value and padded, as chains that shared a
+	// cache line would slow each other severalfold.
+	_     [cacheLine]byte
 	run   *run
-	env   *Env
+	env   Env
 	chain *Chain // nil until it has been built
 	// The kernel and the output have a generator each, so that what is monitored
 	// cannot change the path.
-	kernelSource, outputSource *rand.PCG
+	kernelSource, outputSource rand.PCG
 	kernelRand, outputRand     *rand.Rand
 
 	status ChainStatus
@@ -31,12 +34,15 @@ type runner struct {
 
 	mu     sync.Mutex
 	public ChainStatus // a recent copy of status, for other goroutines
+	_      [cacheLine]byte
 }
 
+const cacheLine = 128
+
 func newRunner(r *run, number int) *runner {
-	env := &Env{Seed: r.opts.Seed, Chain: number, turn: &turn{cores: r.opts.Cores}}
-	c := &runner{run: r, env: env, kernelSource: env.Stream("kernel"), outputSource: env.Stream("output")}
-	c.kernelRand, c.outputRand = rand.New(c.kernelSource), rand.New(c.outputSource)
+	c := &runner{run: r, env: Env{Seed: r.opts.Seed, Chain: number, turn: &turn{cores: r.opts.Cores}}}
+	c.kernelSource, c.outputSource = *c.env.Stream("kernel"), *c.env.Stream("output")
+	c.kernelRand, c.outputRand = rand.New(&c.kernelSource), rand.New(&c.outputSource)
 	c.status.Chain, c.public.Chain = number, number
 	c.kept.stride, c.checkpointed = 1, r.began
 	return c
@@ -72,7 +78,7 @@ func (c *runner) advance(draws int) error {
 }
 
 func (c *runner) build() error {
-	chain, err := c.run.plan.NewChain(c.env)
+	chain, err := c.run.plan.NewChain(&c.env)
 	if err != nil {
 		return err
 	}
@@ -131,7 +137,7 @@ func (c *runner) warmUp() error {
 // sample is the inner loop. For a cheap kernel every nanosecond here shows.
 func (c *runner) sample(draws int) error {
 	kernel, state, record := c.chain.Kernel, &c.chain.State, c.chain.Record
-	t, b, env := &c.transition, &c.batch, c.env
+	t, b, env := &c.transition, &c.batch, &c.env
 	thin, width := c.run.opts.Thin, len(c.run.plan.Columns)
 	extras := c.run.opts.Trace || len(c.run.plan.Marginals) > 0
 	c.reserve(draws)

@@ -47,7 +47,8 @@ type ChainStatus struct {
 
 // Diagnostics is a periodic report on a run that is under way.
 type Diagnostics struct {
-	// Summary holds the cheap estimates of [diag.Tracker.Progress].
+	// Summary holds the cheap estimates of [diag.Tracker.Progress]. It is empty
+	// in the report that follows a cancellation.
 	diag.Summary
 	Status  []ChainStatus
 	Elapsed time.Duration

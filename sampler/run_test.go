@@ -222,6 +222,11 @@ func BenchmarkRunOverhead(b *testing.B) {
 			b.Fatal(err)
 		}
 	})
+	b.Run("a draw among four chains", func(b *testing.B) {
+		if err := Run(b.Context(), toyStepPlan(toyUniform), Options{Draws: b.N/4 + 1}, discardEvents); err != nil {
+			b.Fatal(err)
+		}
+	})
 	for name, opts := range map[string]Options{"a default run": {}, "a run to ESS 4000": {ESS: 4000}} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -67,6 +67,8 @@ type Summary struct {
 	Notes []string
 	// Rejection is set if the draws came from accept-reject sampling.
 	Rejection *RejectionReport
+	// Marginals follows Plan.Marginals. It is empty if the run was cancelled or has no draws.
+	Marginals []Marginal
 }
 
 // StopReason says why a run ended.

@@ -1,5 +1,10 @@
 package sampler
 
+import (
+	"context"
+	"math/rand/v2"
+)
+
 // keptStates holds every stride-th state of a chain, for marginal densities.
 // When it is full it doubles the stride.
 type keptStates struct {
@@ -19,7 +24,7 @@ func (k *keptStates) add(x, draw []float64, marginals []int) {
 		return
 	}
 	width := len(marginals) + len(x)
-	if len(k.rows) == max(min(500, keptFloats/width), leastKeptStates)&^1 {
+	if len(k.rows) == max(min(MarginalStates, keptFloats/width), leastKeptStates)&^1 {
 		half := len(k.rows) / 2
 		for i := range half {
 			k.rows[i] = k.rows[2*i]
@@ -32,4 +37,35 @@ func (k *keptStates) add(x, draw []float64, marginals []int) {
 		row = append(row, draw[column])
 	}
 	k.rows = append(k.rows, append(row, x...))
+}
+
+// marginals estimates each of the plan's marginal densities.
+func (r *run) marginals(ctx context.Context) ([]Marginal, error) {
+	// The chains take turns on this goroutine, so they share one core.
+	shared := &turn{cores: r.opts.Cores}
+	for _, c := range r.chains {
+		c.env.ctx, c.env.turn = ctx, shared
+	}
+	var all []Marginal
+	for i, column := range r.plan.Marginals {
+		chains := make([]MarginalChain, len(r.chains))
+		for k, c := range r.chains {
+			chains[k].Chain = c.chain
+			for _, row := range c.kept.rows {
+				chains[k].States = append(chains[k].States, row[len(r.plan.Marginals):])
+				chains[k].Values = append(chains[k].Values, row[i])
+			}
+		}
+		rng := rand.New(r.chains[0].env.Stream("marginal"))
+		err := shared.run(ctx, func() error {
+			marginal, err := EstimateMarginal(rng, chains, i, r.opts.MarginalGrid)
+			marginal.Name = r.plan.Columns[column].Name
+			all = append(all, marginal)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }

@@ -105,6 +105,8 @@ func (o *Options) validate() error {
 		return Refuse("diagnostics_every", "must be positive, not %v", o.DiagnosticsEvery)
 	case o.OpenEnded && (o.Draws > 0 || o.ESS > 0 || o.TimeBudget > 0):
 		return Refuse("open_ended", "a run that goes on until cancelled cannot also have draws, an ESS or a time budget")
+	case len(o.MarginalGrid) > MaxGridPoints:
+		return Refuse("marginal_grid", "may have at most %d points, not %d", MaxGridPoints, len(o.MarginalGrid))
 	case o.ESS > 0 && len(o.Resume) > 0:
 		return Refuse("ess", "a resumed run lacks the earlier draws, so it cannot stop at an ESS; ask for a number of draws")
 	}

@@ -61,6 +61,11 @@ func (r *run) summarise(ctx context.Context, reason StopReason, report Report) (
 	for _, message := range report.Warnings {
 		s.Warnings = append(s.Warnings, diag.Warning{Kind: diag.FromSampler, Message: message, Grave: true})
 	}
+	if reason != Cancelled && s.Draws > 0 {
+		if s.Marginals, err = r.marginals(ctx); err != nil {
+			return nil, err
+		}
+	}
 	s.Elapsed = time.Since(r.began)
 	return s, nil
 }

@@ -1,10 +1,10 @@
 // Package diag summarises Markov chains and judges their convergence.
 //
 // The statistics are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner
-// (2021), "Rank-normalization, folding, and localization", Bayesian Analysis 16,
-// as R's posterior package computes them. [Describe] gives them for draws held
-// in memory, a [Tracker] follows a run of any length and decides when it may
-// stop, and an [Estimator] follows a single expectation.
+// (2021, Bayesian Analysis 16), as R's posterior package computes them.
+// [Describe] gives them for draws held in memory, a [Tracker] follows a run of
+// any length and decides when it may stop, and an [Estimator] follows a single
+// expectation.
 package diag
 
 import (

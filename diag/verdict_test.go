@@ -2,6 +2,7 @@ package diag
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -75,5 +76,13 @@ func TestMoves(t *testing.T) {
 		if math.Abs(m.EBFMI()-2*(1-c.phi)) > tolerance || !near(m.AcceptanceRate(), c.acceptance, 1e-9) || m.MeanTreeDepth() != 2.5 || m.Deepest != 3 {
 			t.Errorf("%+v: E-BFMI %v from %+v", c, m.EBFMI(), m)
 		}
+	}
+}
+
+func TestOneOfManyChainsCannotRestApart(t *testing.T) {
+	chains := slices.Repeat([][]float64{make([]float64, 100)}, 200)
+	chains[7] = slices.Repeat([]float64{1}, 100)
+	if s := summarise(t, Config{Columns: []Column{{Name: "z", Fixed: true}}}, chains); s.Trustworthy() {
+		t.Errorf("the summary is %+v", s)
 	}
 }

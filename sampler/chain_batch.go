@@ -57,8 +57,8 @@ func (c *runner) recordExtras(row []float64) {
 	b, x := &c.batch, c.chain.State.X
 	if c.run.opts.Trace {
 		step := TracedStep{Transition: c.transition, LogDensity: math.NaN()}
-		if !c.chain.State.Stale {
-			step.LogDensity = c.chain.State.LogDensity
+		if c.chain.LogDensity != nil {
+			step.LogDensity = c.chain.LogDensity(x)
 		}
 		if step.Candidate = nil; len(c.transition.Candidate) == len(x) {
 			if b.traceRand == nil {

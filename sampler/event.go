@@ -30,7 +30,7 @@ type Draws struct {
 // Sent columns take at the point proposed, and is nil if the kernel names none.
 type TracedStep struct {
 	Transition
-	// LogDensity is that of the draw, up to a constant, or NaN if it is not known.
+	// LogDensity is the draw's, on the original scale, or NaN if the target gives none.
 	LogDensity float64
 }
 

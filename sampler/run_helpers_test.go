@@ -62,8 +62,9 @@ func toyWalkPlan(noise, work int) *Plan {
 	}
 	plan.NewChain = func(env *Env) (*Chain, error) {
 		return &Chain{
-			Kernel: &toyWalk{env: env, work: work, scale: 1},
-			State:  State{X: []float64{rand.New(env.Stream("start")).NormFloat64()}},
+			Kernel:     &toyWalk{env: env, work: work, scale: 1},
+			State:      State{X: []float64{rand.New(env.Stream("start")).NormFloat64()}},
+			LogDensity: func(x []float64) float64 { return -x[0] * x[0] / 2 },
 			Record: func(rng *rand.Rand, x, dst []float64) {
 				dst[0] = x[0]
 				for i := range noise {

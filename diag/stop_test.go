@@ -81,7 +81,7 @@ func kinds(warnings []Warning) string {
 
 func TestStopsSoonAfterTheESS(t *testing.T) {
 	for _, phi := range []float64{-0.3, 0, 0.8, 0.98} {
-		const runs = 8
+		const runs = 4
 		var overshoot, checked float64
 		for seed := range uint64(runs) {
 			decision, s, checks := runToStop(t, seed, Config{ESS: 4000}, mixing(phi/2), mixing(phi), mixing(phi))

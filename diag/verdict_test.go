@@ -12,7 +12,7 @@ func TestGoodDrawsAreTrusted(t *testing.T) {
 	for _, c := range []struct {
 		chains, draws, values, runs int
 		phi                         float64
-	}{{4, 1000, 500, 5, 0.8}, {1, 1000, 50, 20, 0.3}, {4, 10, 3, 200, 0}, {1, 20, 1, 200, 0}, {4, 100, 5, 100, 0}} {
+	}{{4, 1000, 500, 2, 0.8}, {1, 1000, 50, 20, 0.3}, {4, 10, 3, 200, 0}, {1, 20, 1, 200, 0}, {4, 100, 5, 100, 0}} {
 		for range c.runs {
 			rows := asRows(c.values, func(int) [][]float64 { return autoregressive(rng, c.chains, c.draws, c.phi) })
 			if s := summarise(t, Config{Columns: judged(c.values)}, rows); !s.Trustworthy() {

@@ -22,9 +22,9 @@ func (d *beta) Set(params []float64) bool { return setPositive(params, &d.a, &d.
 func (d *beta) LogDensity(x float64) float64 {
 	switch {
 	case !(x > 0):
-		return edgeDensity(x, d.a, d.b)
+		return edgeDensity(x, d.a, log(d.b))
 	case x >= 1:
-		return edgeDensity(1-x, d.b, d.a)
+		return edgeDensity(1-x, d.b, log(d.a))
 	}
 	p := proportionOf(x)
 	return d.logKernel(p) - p.logX - p.logY
@@ -48,6 +48,10 @@ func (d *beta) Rand(rng *rand.Rand) float64 {
 
 // rand draws X and 1 - X, each to full precision.
 func (d *unitBeta) rand(rng *rand.Rand) (x, y float64) {
+	if d.a >= 1 && d.b >= 1 {
+		x, y = GammaRand(rng, d.a), GammaRand(rng, d.b)
+		return x / (x + y), y / (x + y)
+	}
 	pair := []float64{d.a, d.b}
 	RandDirichlet(rng, pair, pair)
 	return pair[0], pair[1]

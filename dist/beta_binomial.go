@@ -46,7 +46,7 @@ func (d *betaBinomial) LogDensity(x float64) float64 {
 	}
 	posterior := d.posterior(x)
 	p := proportionFromLogit(logRatio(posterior.a, posterior.b))
-	return logBinomial(x, d.n, p) + d.prior.logKernel(p) - posterior.logKernel(p)
+	return orImpossible(logBinomial(x, d.n, p) + d.prior.logKernel(p) - posterior.logKernel(p))
 }
 
 func (d *betaBinomial) Score(x float64, dst []float64) {

@@ -22,11 +22,14 @@ func init() {
 }
 
 // dirichlet has the density Γ(Σ alpha) Π x_i^(alpha_i - 1) / Γ(alpha_i), for
-// positive x that sum to 1. It has no scratch space.
+// positive x that sum to 1. It is worked out as that of independent gamma
+// variables with rate Σ alpha, given that they sum to 1,
+// so that large shapes lose no digits.
 type dirichlet struct {
 	spec
-	alpha       []float64
-	logConstant float64
+	alpha           []float64
+	gammas          []gamma
+	logDensityOfSum float64
 }
 
 func newDirichlet(s spec) (Distribution, error) {
@@ -34,13 +37,14 @@ func newDirichlet(s spec) (Distribution, error) {
 	if len(d.alpha) < 2 {
 		return nil, paramErrorf(s.name, "alpha", "alpha must have at least 2 elements, not %d", len(d.alpha))
 	}
-	total := d.alpha[0]
-	for _, a := range d.alpha[1:] {
-		d.logConstant -= logBeta(total, a)
-		total += a
+	var ofSum gamma
+	total := sum(d.alpha)
+	if !ofSum.Set([]float64{total, total}) {
+		return nil, paramErrorf(s.name, "alpha", "alpha must have a finite sum, not %v", total)
 	}
-	if !isFinite(d.logConstant + total) {
-		return nil, paramErrorf(s.name, "alpha", "alpha is too large: its sum is %v", total)
+	d.logDensityOfSum, d.gammas = ofSum.LogDensity(1), make([]gamma, len(d.alpha))
+	for i, a := range d.alpha {
+		d.gammas[i].Set([]float64{a, total})
 	}
 	return d, nil
 }
@@ -57,13 +61,9 @@ func (d *dirichlet) LogDensity(x []float64) float64 {
 	if !(math.Abs(sum(x)-1) <= simplexSlack) {
 		return -inf
 	}
-	total := d.logConstant
-	for i, a := range d.alpha {
-		if x[i] > 0 {
-			total += (a - 1) * log(x[i])
-		} else {
-			total += edgeDensity(x[i], a, 1)
-		}
+	total := -d.logDensityOfSum
+	for i := range d.gammas {
+		total += d.gammas[i].LogDensity(x[i])
 	}
 	return total
 }
@@ -78,4 +78,7 @@ func (d *dirichlet) Gradient(x, grad []float64) float64 {
 func (d *dirichlet) Dim() int                                        { return len(d.alpha) }
 func (d *dirichlet) Bounds(int) (lower, upper float64, integer bool) { return 0, 1, false }
 func (d *dirichlet) Rand(rng *rand.Rand, dst []float64)              { RandDirichlet(rng, d.alpha, dst) }
-func (d *dirichlet) Clone() Distribution                             { return copyOf(d) }
+
+func (d *dirichlet) Clone() Distribution {
+	return &dirichlet{d.spec, d.alpha, slices.Clone(d.gammas), d.logDensityOfSum}
+}

@@ -73,21 +73,22 @@ func (discrete) Slope(float64) float64 { return 0 }
 // inner moves a draw that rounded on to an end of its range to the nearest
 // float inside, where the density is finite.
 func inner(x, lower, upper float64) float64 {
-	switch {
-	case x <= lower:
-		return math.Nextafter(lower, upper)
-	case x >= upper:
-		return math.Nextafter(upper, lower)
+	if x > lower && x < upper {
+		return x
 	}
-	return x
+	return nudge(x, lower, upper)
+}
+
+func nudge(x, lower, upper float64) float64 {
+	return min(max(x, math.Nextafter(lower, upper)), math.Nextafter(upper, lower))
 }
 
 // edgeDensity is the log density at the edge x = 0 of a density that behaves
-// there like c·x^(exponent-1). A pole counts as outside the support, so that no
+// there like exp(logC)·x^(exponent-1). A pole counts as outside the support, so that no
 // log density is ever plus infinity.
-func edgeDensity(x, exponent, c float64) float64 {
+func edgeDensity(x, exponent, logC float64) float64 {
 	if x == 0 && exponent == 1 {
-		return log(c)
+		return logC
 	}
 	return -inf
 }

@@ -94,7 +94,7 @@ func (e *ellipse) Bounds(int) (lower, upper float64, integer bool) { return -inf
 // Z in e.z, and x may be e.offset.
 func (e *ellipse) distance(x []float64) float64 {
 	n := len(e.centre)
-	x, z, offset := x[:n], e.z[:n], e.offset[:n]
+	x, z := x[:n], e.z[:n]
 	if e.diagonal {
 		whiten, total := e.whiten[:n], 0.0
 		for i, c := range e.centre {
@@ -104,11 +104,10 @@ func (e *ellipse) distance(x []float64) float64 {
 		}
 		return total
 	}
-	for i, c := range e.centre {
-		offset[i], z[i] = x[i]-c, 0
-	}
-	vec.MatVec(z, e.whiten, offset)
-	return dot(z, z)
+	vec.Sub(e.offset, x, e.centre)
+	clear(z)
+	vec.MatVec(z, e.whiten, e.offset)
+	return vec.Dot(z, z)
 }
 
 // pull writes -weight/2 times the gradient of the last distance.

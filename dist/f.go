@@ -32,7 +32,7 @@ func (d *fRatio) p(x float64) proportion { return proportionFromLogit(log(max(x,
 
 func (d *fRatio) LogDensity(x float64) float64 {
 	if !isPositive(x) {
-		return edgeDensity(x, d.share.a, 1)
+		return edgeDensity(x, d.share.a, 0)
 	}
 	return d.share.logKernel(d.p(x)) - log(x)
 }

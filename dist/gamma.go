@@ -23,7 +23,7 @@ func (d *gamma) Set(params []float64) bool { return setPositive(params, &d.shape
 
 func (d *gamma) LogDensity(x float64) float64 {
 	if !(x > 0) {
-		return edgeDensity(x, d.shape, d.rate)
+		return edgeDensity(x, d.shape, log(d.rate))
 	}
 	logX := log(x)
 	return d.logKernel(d.rate*x, d.logRate.of(log, d.rate)+logX) - logX

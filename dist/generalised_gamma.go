@@ -36,7 +36,7 @@ func (d *generalisedGamma) z(logX float64) (z, logZ float64) {
 
 func (d *generalisedGamma) LogDensity(x float64) float64 {
 	if !(x > 0) {
-		return edgeDensity(x, d.shape*d.power, d.rate/math.Gamma(d.shape+1))
+		return edgeDensity(x, d.shape*d.power, log(d.rate)-logGamma(d.shape+1))
 	}
 	logX := log(x)
 	return d.logKernel(d.z(logX)) + d.logPower.of(log, d.power) - logX

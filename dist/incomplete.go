@@ -38,8 +38,11 @@ func (g *unitGamma) shapeScore(logZ float64) float64 { return logZ - g.digamma.o
 
 func (g *unitGamma) tails(z, logZ float64) tails {
 	a := g.shape
-	if t, ok := outside(logZ, -math.MaxFloat64, math.Log(math.MaxFloat64)); ok {
+	if t, ok := outside(logZ, -math.MaxFloat64, inf); ok {
 		return t
+	}
+	if z == inf {
+		return afterSupport
 	}
 	if a > hugeShape {
 		if dev := deviance(a, z-a, logZ); dev < centre {
@@ -72,11 +75,19 @@ func (d *unitBeta) logKernel(p proportion) float64 {
 		return a*p.logX + b*p.logY - d.logBeta.ofPair(logBeta, a, b)
 	}
 	n := a + b
-	return 0.5*math.Log(a/n*b) - logSqrt2Pi + stirlingError(n) - stirlingError(a) - stirlingError(b) - d.deviance(p)
+	peak := 0.5*math.Log(a/n*b) - logSqrt2Pi + stirlingError(n) - stirlingError(a) - stirlingError(b)
+	return orImpossible(peak - d.deviance(p))
 }
 
 // shortfall is a - (a+b)x, which is positive below the mean.
-func (d *unitBeta) shortfall(p proportion) float64 { return d.a*p.y - d.b*p.x }
+// It works from the smaller of x and y, as the larger may have been rounded.
+func (d *unitBeta) shortfall(p proportion) float64 {
+	a, b := d.a/2, d.b/2 // Halved, their sum cannot overflow.
+	if p.x < p.y {
+		return 2 * math.FMA(-(a+b), p.x, a)
+	}
+	return 2 * math.FMA(a+b, p.y, -b)
+}
 
 func (d *unitBeta) deviance(p proportion) float64 {
 	gap, logN := d.shortfall(p), math.Log(d.a+d.b)

@@ -19,10 +19,15 @@ type memo struct {
 
 func (m *memo) of(f func(float64) float64, x float64) float64 {
 	if m.x != x || !m.known {
-		m.x, m.value, m.known = x, f(x), true
+		m.fill(f, x)
 	}
 	return m.value
 }
+
+// fill stands apart so that the compiler can inline the rest of [memo.of].
+//
+//go:noinline
+func (m *memo) fill(f func(float64) float64, x float64) { m.x, m.value, m.known = x, f(x), true }
 
 func (m *memo) ofPair(f func(x, y float64) float64, x, y float64) float64 {
 	if m.x != x || m.y != y || !m.known {

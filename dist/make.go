@@ -16,11 +16,11 @@ const (
 	// MaxMatrixOrder is the most rows that a matrix parameter may have.
 	MaxMatrixOrder = 1_000
 	// MaxParts is the most families in a mixture or product, counting nested ones.
-	MaxParts = 10_000
+	MaxParts = 1_000
 	// MaxDepth is how deeply mixtures and products may nest.
 	MaxDepth = 16
 	// MaxText is the most bytes that Parse and ParseCall read.
-	MaxText = 32 << 20
+	MaxText = 8 << 20
 )
 
 // Arg is the value of one parameter.

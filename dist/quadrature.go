@@ -46,6 +46,9 @@ func logIntegralOfPeak(f func(float64) float64, width float64) float64 {
 		}
 	}
 	total, top := -inf, f(low)
+	if top < -1e14 {
+		return top // The log of the peak's width is lost in rounding.
+	}
 	for _, side := range [...]float64{-1, 1} {
 		for from, length := low, width; f(from) > top-40 && length < 1e4; length *= 2 {
 			to := from + side*length

@@ -12,8 +12,6 @@ const (
 	// narrow is the log of the share of a tail below which a range's mass is
 	// integrated, as a difference of tails would lose too many digits.
 	narrow = -9
-	// plainTries is how many untruncated draws may miss a range before the slower inversion.
-	plainTries = 8
 )
 
 // LogMass is log P(lower ≤ X ≤ upper). It is minus infinity for an empty range.
@@ -55,24 +53,28 @@ type composite interface {
 
 // RandBetween draws from d given that lower ≤ X ≤ upper. It returns NaN if the range has no mass.
 func RandBetween(rng *rand.Rand, d Univariate, lower, upper float64) float64 {
-	if n, ok := d.(*normal); ok && lower < upper {
-		return n.randBetween(rng, lower, upper)
-	}
-	// A draw that lands in the range has the right distribution, however many missed before it.
-	for range plainTries {
-		if x := d.Rand(rng); x >= lower && x <= upper {
-			return x
-		}
+	if x, ok := randByRejection(rng, d, lower, upper, 16); ok {
+		return x
 	}
 	t := window(d, lower, upper)
 	if t.mass = LogMass(d, lower, upper); !(t.mass > -inf) {
 		return math.NaN()
 	}
-	x := t.Quantile(openUniform(rng))
-	if d.Discrete() {
-		return min(x, math.MaxFloat64)
+	return t.randByInversion(rng)
+}
+
+// randByRejection gives up after the given number of tries. A draw that lands
+// in the range has the right distribution, however many missed before it.
+func randByRejection(rng *rand.Rand, d Univariate, lower, upper float64, tries int) (x float64, ok bool) {
+	if n, ok := d.(*normal); ok && lower < upper {
+		return n.randBetween(rng, lower, upper), true
 	}
-	return inner(x, t.lower, t.upper)
+	for range tries {
+		if x := d.Rand(rng); x >= lower && x <= upper {
+			return x, true
+		}
+	}
+	return 0, false
 }
 
 // Truncate restricts d to lower ≤ X ≤ upper. The result uses d, whose parameters must not change.
@@ -163,7 +165,25 @@ func (t *truncated) LogSurvival(x float64) float64 {
 	return t.logMass(x, t.upper)
 }
 
-func (t *truncated) Rand(rng *rand.Rand) float64 { return RandBetween(rng, t.base, t.lower, t.upper) }
+func (t *truncated) Rand(rng *rand.Rand) float64 {
+	// An inversion costs about as much as 50 plain draws.
+	tries := 0
+	if t.mass > -4 {
+		tries = 200
+	}
+	if x, ok := randByRejection(rng, t.base, t.lower, t.upper, tries); ok {
+		return x
+	}
+	return t.randByInversion(rng)
+}
+
+func (t *truncated) randByInversion(rng *rand.Rand) float64 {
+	x := t.Quantile(openUniform(rng))
+	if t.Discrete() {
+		return min(x, math.MaxFloat64)
+	}
+	return inner(x, t.lower, t.upper)
+}
 
 func (t *truncated) Clone() Univariate {
 	return &truncated{t.base.Clone(), t.lower, t.upper, t.mass}

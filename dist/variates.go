@@ -12,8 +12,12 @@ func openUniform(rng *rand.Rand) float64 { return (float64(rng.Uint64()>>12) + 0
 // a float64 comes back as the smallest positive one. It returns NaN unless the
 // shape is positive and finite.
 func GammaRand(rng *rand.Rand, shape float64) float64 {
-	if shape < 1 || !isFinite(shape) {
-		return inner(math.Exp(LogGammaRand(rng, shape)), 0, inf)
+	switch {
+	case !isPositive(shape):
+		return math.NaN()
+	case shape < 1:
+		// If G has shape a+1 and U is uniform, then G·U^(1/a) has shape a.
+		return inner(GammaRand(rng, shape+1)*math.Exp(-rng.ExpFloat64()/shape), 0, inf)
 	}
 	// Marsaglia and Tsang (2000): the cube of a shifted normal, with a squeeze.
 	d := shape - 1.0/3
@@ -35,13 +39,9 @@ func GammaRand(rng *rand.Rand, shape float64) float64 {
 // LogGammaRand is the log of a draw from the gamma distribution with rate 1. It
 // stays right for shapes so small that the draw itself would underflow.
 func LogGammaRand(rng *rand.Rand, shape float64) float64 {
-	switch {
-	case !isPositive(shape):
-		return math.NaN()
-	case shape >= 1:
+	if !(shape > 0 && shape < 1) {
 		return math.Log(GammaRand(rng, shape))
 	}
-	// If G has shape a+1 and U is uniform, then G·U^(1/a) has shape a.
 	return max(math.Log(GammaRand(rng, shape+1))-rng.ExpFloat64()/shape, -math.MaxFloat64)
 }
 

@@ -31,7 +31,7 @@ func (d *weibull) fromLogH(logH float64) float64 {
 
 func (d *weibull) LogDensity(x float64) float64 {
 	if !(x > 0) {
-		return edgeDensity(x, d.shape, 1/d.scale)
+		return edgeDensity(x, d.shape, -log(d.scale))
 	}
 	logH := d.logH(x)
 	return orImpossible(d.logShape.of(log, d.shape) + logH - math.Exp(logH) - log(x))

@@ -156,11 +156,15 @@ func (g *densitySweep) addRest(move Move) error {
 // addSimplexPairs lets neighbouring proportions trade, since none can move alone.
 // It skips a pair only if the blocks so far already let mass pass between the two.
 func (g *densitySweep) addSimplexPairs() error {
+	move := Move{Method: Slice}
+	if g.alpha != nil {
+		move.Method = Direct
+	}
 	for i := range g.space.Dim() - 1 {
 		if g.linked[i] == g.linked[i+1] {
 			continue
 		}
-		if err := g.add([]int{i, i + 1}, Move{}); err != nil {
+		if err := g.add([]int{i, i + 1}, move); err != nil {
 			return err
 		}
 	}

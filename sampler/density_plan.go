@@ -216,6 +216,9 @@ func (p *densityPlan) newChain(env *Env) (*Chain, error) {
 			return p.conditionalAt(whole.density, point, p.recorded[p.Marginals[marginal]])
 		},
 	}
+	if whole.density.logDensity != nil {
+		chain.LogDensity = func(z []float64) float64 { return whole.density.LogDensity(original(z)) }
+	}
 	return chain, nil
 }
 

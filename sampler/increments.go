@@ -141,16 +141,21 @@ func (p *autoregressive) mean(x []float64, i int) float64 {
 	return sum
 }
 
+func (m Move) centreOf(i int) float64 {
+	if len(m.Centre) == 0 {
+		return 0
+	}
+	return m.Centre[i%len(m.Centre)]
+}
+
 func prepareAutoregressive(move Move, space Space) (*Recipe, error) {
 	if err := checkAutoregressive(move, space); err != nil {
 		return nil, err
 	}
 	n := space.Dim()
 	centre := make([]float64, n)
-	if len(move.Centre) > 0 {
-		for i := range centre {
-			centre[i] = move.Centre[i%len(move.Centre)]
-		}
+	for i := range centre {
+		centre[i] = move.centreOf(i)
 	}
 	return &Recipe{
 		Name: fmt.Sprintf("Metropolis-Hastings with autoregressive candidates and innovations from %v", move.Proposal),

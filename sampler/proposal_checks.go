@@ -165,14 +165,23 @@ func checkAutoregressive(move Move, space Space) error {
 		return Refuse("proposal", "autoregressive candidates leave the target's support, a simplex; set transform")
 	}
 	for i, name := range space.Names {
-		_, _, integer := q.Bounds(i % q.Dim())
+		least, most, integer := q.Bounds(i % q.Dim())
 		if integer || space.Integer[i] {
 			return Refuse("form", "autoregressive candidates need real numbers, both in %s and from %v", name, q)
 		}
+		if dist.Covers(q, i%q.Dim(), math.Inf(-1), math.Inf(1)) {
+			continue
+		}
 		// With any other matrix, a bounded innovation cannot undo a move that starts far out.
-		if !isReflection(move.Matrix, n) && !dist.Covers(q, i%q.Dim(), math.Inf(-1), math.Inf(1)) {
+		if !isReflection(move.Matrix, n) {
 			return Refuse("proposal", "not every move by %v can be reversed: "+
 				"its support must be all the real numbers, unless the matrix is -1", q)
+		}
+		// Each end of the support must reflect to within a step of the other. The
+		// offset is NaN, and passes, if both ends are infinite.
+		if offset := space.Lower[i] + space.Upper[i] - 2*move.centreOf(i); offset > most || offset < least {
+			return Refuse("proposal", "reflection about %g, with innovations from %v, cannot reach the whole support of %s",
+				move.centreOf(i), q, name)
 		}
 	}
 	return nil

@@ -17,12 +17,14 @@ import (
 // given up after a set count, since the way back has the same rejected points.
 const (
 	stretchChance  = 0.1
-	meanLogStretch = 4
+	meanLogStretch = 3
 	maxShrinks     = 200
 	maxLogWidth    = 300
 
-	// Tuning aims at this many rejected points an update.
-	idealShrinks = 1.5
+	// Tuning aims at this many rejected points an update. It first aims at more, as
+	// a width that follows the chain into a narrow corner would trap it there.
+	idealShrinks  = 2
+	searchShrinks = 4
 	// The width moves freely for the first of these counts, and has settled by the second.
 	sliceSearchSteps = 80
 	sliceWarmSteps   = 150
@@ -76,12 +78,12 @@ func (l *sliceLane) accepts(logDensity float64) bool {
 // tune corrects the width. Each shrink takes about a half from the interval's log,
 // so too great a width is put right at once. Too small a one shows only as a
 // streak without shrinks, during which it grows ever faster.
-func (l *sliceLane) tune(gain float64) {
+func (l *sliceLane) tune(gain, aim float64) {
 	l.streak++
 	if l.shrinks > 0 {
 		l.streak = 0
 	}
-	change := gain * (idealShrinks - float64(l.shrinks)) / 2 * float64(max(1, l.streak-3))
+	change := gain * (aim - float64(l.shrinks)) / 2 * float64(max(1, l.streak-3))
 	logWidth := min(max(math.Log(l.width)+change, -maxLogWidth), maxLogWidth)
 	l.width = min(math.Exp(logWidth), 100*(l.upper-l.lower))
 }
@@ -123,9 +125,12 @@ func (s *slicer) warm(rng *rand.Rand, update func(stretch float64)) (settled boo
 	}
 	s.warmed++
 	if stretch == 1 {
-		gain := 1 / (1 + float64(max(0, s.warmed-sliceSearchSteps))/3)
+		gain, aim := 1.0, float64(searchShrinks)
+		if settling := s.warmed - sliceSearchSteps; settling > 0 {
+			gain, aim = 1/(3+float64(settling)/2), idealShrinks
+		}
 		for i := range s.lanes {
-			s.lanes[i].tune(gain)
+			s.lanes[i].tune(gain, aim)
 		}
 	}
 	return s.warmed == sliceWarmSteps
@@ -198,6 +203,7 @@ type plateSlice struct {
 // NewPlateSlice returns a kernel that slice-samples every element of a plate at
 // once, so that each round of the search costs one evaluation for them all. The
 // elements may be real or integer, and each has its own width, tuned in warm-up.
+// One whose density has a pole mixes slowly unless it is put on a log or logit scale.
 // The state is left stale, with a LogDensity of NaN.
 func NewPlateSlice(plate Plate, space Space) Adaptive {
 	n := space.Dim()
@@ -207,13 +213,13 @@ func NewPlateSlice(plate Plate, space Space) Adaptive {
 	}
 }
 
-// Step does not wait for the slowest eighth of the elements, which stay where they
+// Step does not wait for the slowest fifth of the elements, which stay where they
 // are. That is exact: the reverse move has the same rejected points in every lane,
 // and so stops at the same round. A stretched step waits for all, so none is starved.
 func (k *plateSlice) Step(rng *rand.Rand, s *State, t *Transition) error {
 	stretch, stragglers := drawStretch(rng), 0
 	if stretch == 1 {
-		stragglers = len(k.lanes) / 8
+		stragglers = len(k.lanes) / 5
 	}
 	k.update(rng, s, t, stretch, stragglers)
 	return nil

@@ -140,7 +140,7 @@ func (s *survey) coarse(i int) bool {
 	}
 	if share > 1e-8 {
 		low, high := s.bounds(i)
-		if share > s.maxShare || high-low > 2 || share*(high-low) > s.maxGap {
+		if share > s.maxShare || high-low > 1 || share*(high-low) > s.maxGap {
 			return true
 		}
 	}

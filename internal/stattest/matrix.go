@@ -22,14 +22,14 @@ func EstimateMatrix(states, steps int, step func(from int) (to int)) Matrix {
 	return m
 }
 
-// variance is that of the estimate of the flow π[i]·P[i][j]. It allows for a rare
-// move that was not seen.
-func (m Matrix) variance(pi []float64, i, j int) float64 {
+// variance is that of the estimate of a flow out of a state with the given mass.
+// It allows for a rare move that was not seen.
+func (m Matrix) variance(mass, flow float64) float64 {
 	if m.Steps == 0 {
 		return 0
 	}
 	n := float64(m.Steps)
-	return pi[i] * pi[i] * (m.P[i][j]*(1-m.P[i][j]) + 5/n) / n
+	return (flow*max(0, mass-flow) + 5*mass*mass/n) / n
 }
 
 func differs(a, b, variance float64) bool { return !(math.Abs(a-b) <= MaxZ*math.Sqrt(variance)+1e-12) }
@@ -40,7 +40,7 @@ func (m Matrix) CheckInvariant(t T, pi []float64) {
 	for j := range pi {
 		mass, variance := 0.0, 0.0
 		for i := range pi {
-			mass, variance = mass+pi[i]*m.P[i][j], variance+m.variance(pi, i, j)
+			mass, variance = mass+pi[i]*m.P[i][j], variance+m.variance(pi[i], pi[i]*m.P[i][j])
 		}
 		if differs(mass, pi[j], variance) {
 			t.Errorf("a step takes the mass of state %d from %.6f to %.6f", j, pi[j], mass)
@@ -55,7 +55,10 @@ func (m Matrix) CheckInvariant(t T, pi []float64) {
 func (m Matrix) Reversible(pi []float64) bool {
 	for i := range pi {
 		for j := range i {
-			if differs(pi[i]*m.P[i][j], pi[j]*m.P[j][i], m.variance(pi, i, j)+m.variance(pi, j, i)) {
+			// If the two flows are equal, the one out of the rarer state is the better known.
+			there, back := pi[i]*m.P[i][j], pi[j]*m.P[j][i]
+			flow := (there*pi[j] + back*pi[i]) / (pi[i] + pi[j])
+			if differs(there, back, m.variance(pi[i], flow)+m.variance(pi[j], flow)) {
 				return false
 			}
 		}

@@ -54,12 +54,8 @@ func checkDensityRequest(req Request) error {
 		return Refuse("predictive", needsModel)
 	case len(req.Without) > 0:
 		return Refuse("without", "this target is a plain density, so there is no rewrite %q to turn off", req.Without[0])
-	case len(req.Blocks) > 0 && !req.Move.is(Auto, Gibbs):
-		return Refuse("blocks", "blocks are for gibbs, and the sampler is %v", req.Move.Method)
-	case req.RandomScan && !req.Move.is(Auto, Gibbs):
-		return Refuse("random_scan", "a random scan is for gibbs, and the sampler is %v", req.Move.Method)
 	}
-	return req.Move.Check()
+	return req.CheckSampler()
 }
 
 // chooseMethod settles Auto where the kind of target does. Otherwise Prepare does.
@@ -148,7 +144,7 @@ func (p *densityPlan) planColumns(req Request) error {
 	for _, list := range []struct {
 		field    string
 		patterns []string
-	}{{"monitors", req.Monitors}, {"summaries", req.Summaries}, {"marginals", req.Marginals}} {
+	}{{"monitors", req.Monitors}, {"summaries", req.Summaries}, {"marginals", req.Marginals}, {"estimates", req.Extras}} {
 		coords, err := p.selectCoordinates(list.field, list.patterns)
 		if err != nil {
 			return err
@@ -157,6 +153,9 @@ func (p *densityPlan) planColumns(req Request) error {
 			if _, ok := place[i]; !ok {
 				place[i], p.recorded = len(p.Columns), append(p.recorded, i)
 				p.Columns = append(p.Columns, Column{Name: p.space.Names[i], Sent: list.field == "monitors", Fixed: p.space.Integer[i]})
+				if list.field == "estimates" {
+					p.Columns[place[i]].Role = Extra
+				}
 			}
 			if list.field != "marginals" {
 				continue

@@ -43,6 +43,9 @@ type Chain struct {
 	// Record writes the value of each column at the point x, which is in the
 	// kernel's coordinates. What it has to simulate, it draws from rng.
 	Record func(rng *rand.Rand, x, dst []float64)
+	// LogDensity gives the target's log density on the original scale, at a point
+	// in the kernel's coordinates. It is for traces, and may be nil.
+	LogDensity func(x []float64) float64
 	// Conditional gives the full conditional at x of the i-th of Plan.Marginals.
 	// The result is valid until the next call.
 	Conditional func(rng *rand.Rand, x []float64, i int) Conditional
@@ -99,4 +102,5 @@ const (
 	Estimated                 // an expression, which is summarised
 	LogLikelihood             // of one observation; feeds DIC and WAIC
 	Predicted                 // a replicate of one observation
+	Extra                     // one of Request.Extras; these come last, and are never given to Run
 )

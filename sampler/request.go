@@ -27,12 +27,25 @@ type Request struct {
 	Summaries []string
 	// Marginals names values whose marginal density is to be estimated.
 	Marginals []string
+	// Extras names values that the caller of Plan needs to compute columns of its own.
+	Extras []string
 	// LogLikelihood sends the log likelihood of each observation.
 	LogLikelihood bool
 	// Criteria asks for DIC and WAIC.
 	Criteria bool
 	// Predictive sends a replicate of each observation.
 	Predictive Predictive
+}
+
+// CheckSampler refuses settings that are out of range, or that the sampler would ignore.
+func (r Request) CheckSampler() error {
+	switch {
+	case len(r.Blocks) > 0 && !r.Move.is(Auto, Gibbs):
+		return Refuse("blocks", "blocks are for gibbs, and the sampler is %v", r.Move.Method)
+	case r.RandomScan && !r.Move.is(Auto, Gibbs):
+		return Refuse("random_scan", "a random scan is for gibbs, and the sampler is %v", r.Move.Method)
+	}
+	return r.Move.Check()
 }
 
 // Block is a set of unknowns that Gibbs sampling updates together.

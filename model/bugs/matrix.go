@@ -1,0 +1,248 @@
+package bugs
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/hastings/hastings/dist"
+	"github.com/hastings/hastings/internal/vec"
+	"github.com/hastings/hastings/model/expr"
+)
+
+// factorise overwrites a matrix with its Cholesky factor, and reports whether it
+// was symmetric and positive definite.
+func factorise(a []float64, n int) bool {
+	for i := range n {
+		for j := range i {
+			// Data are often rounded, and computed matrices symmetric only to rounding.
+			if gap := a[i*n+j] - a[j*n+i]; gap*gap > 1e-12*a[i*n+i]*a[j*n+j] {
+				return false
+			}
+		}
+	}
+	return dist.Cholesky(a, n)
+}
+
+// definite does the work on a symmetric positive definite matrix.
+type definite struct {
+	n            int
+	factor, work []float64
+}
+
+func newDefinite(n int) definite { return definite{n, make([]float64, n*n), make([]float64, n*n)} }
+
+func (d *definite) set(a []float64) bool {
+	copy(d.factor, a)
+	return factorise(d.factor, d.n)
+}
+
+func (d *definite) invert(dst []float64) {
+	clear(dst)
+	for i := range d.n {
+		row := dst[i*d.n:][:d.n]
+		row[i] = 1
+		dist.SolveLower(d.factor, d.n, row)
+		dist.SolveLowerT(d.factor, d.n, row)
+		for j := range i {
+			row[j] = dst[j*d.n+i]
+		}
+	}
+}
+
+type logDetRoutine struct{ definite }
+
+func (r *logDetRoutine) Forward(_ *rand.Rand, a, results []float64) {
+	if !r.set(a) {
+		invalidate(results)
+		return
+	}
+	for i := range r.n {
+		r.work[i] = r.factor[i*r.n+i]
+	}
+	results[0] = 2 * vec.SumLog(r.work[:r.n])
+}
+
+func (r *logDetRoutine) Backward(a, _, weights, slopes []float64) {
+	r.set(a)
+	r.invert(slopes)
+	vec.Affine(slopes, slopes, weights[0], 0)
+}
+
+type inverseRoutine struct{ definite }
+
+func (r *inverseRoutine) Forward(_ *rand.Rand, a, results []float64) {
+	if !r.set(a) {
+		invalidate(results)
+		return
+	}
+	r.invert(results)
+}
+
+// Backward is -Y·W·Y, for the inverse Y and the weights W.
+func (r *inverseRoutine) Backward(_, y, weights, slopes []float64) {
+	n := r.n
+	clear(r.work)
+	clear(slopes)
+	for i := range n {
+		vec.MatVec(r.work[i*n:][:n], y, weights[i*n:][:n])
+	}
+	for i := range n {
+		vec.MatVec(slopes[i*n:][:n], r.work, y[i*n:][:n])
+	}
+	vec.Affine(slopes, slopes, -1, 0)
+}
+
+type choleskyRoutine struct{ definite }
+
+func (r *choleskyRoutine) Forward(_ *rand.Rand, a, results []float64) {
+	if !r.set(a) {
+		invalidate(results)
+		return
+	}
+	copy(results, r.factor)
+}
+
+func (b *Builder) onDefinite(purpose string, a []expr.Expr, results int, wrap func(definite) expr.Routine) []expr.Expr {
+	n := Side(len(a))
+	return b.Call(b.function(functionKey{purpose: purpose, size: n}, func() expr.Function {
+		return expr.Function{Results: results, Range: expr.Reals, Cost: 30 + n*n*(5+n/2), New: func() expr.Routine { return wrap(newDefinite(n)) }}
+	}), a...)
+}
+
+// LogDet returns the log determinant of a matrix, or NaN unless it is symmetric and positive definite.
+func (b *Builder) LogDet(a []expr.Expr) expr.Expr {
+	if inverted, ok := b.inverseOf(a); ok {
+		return b.LogDet(inverted).Neg()
+	}
+	return b.onDefinite("logdet", a, 1, func(d definite) expr.Routine { return &logDetRoutine{d} })[0]
+}
+
+// Inverse returns the inverse of a matrix, or NaN unless it is symmetric and positive definite.
+func (b *Builder) Inverse(a []expr.Expr) []expr.Expr {
+	if len(a) == 1 {
+		return []expr.Expr{b.Reciprocal(a[0])}
+	}
+	if inverted, ok := b.inverseOf(a); ok {
+		return inverted
+	}
+	return b.onDefinite("inverse", a, len(a), func(d definite) expr.Routine { return &inverseRoutine{d} })
+}
+
+// inverseOf returns m if a is Inverse(m).
+func (b *Builder) inverseOf(a []expr.Expr) ([]expr.Expr, bool) {
+	var call expr.ID
+	for i, e := range a {
+		if !e.IsBare() || b.Op(e.Node) != expr.Part || b.Detail(e.Node) != i || i > 0 && b.Args(e.Node)[0] != call {
+			return nil, false
+		}
+		call = b.Args(e.Node)[0]
+	}
+	if b.Function(call) != b.functions[functionKey{purpose: "inverse", size: Side(len(a))}] {
+		return nil, false
+	}
+	m := make([]expr.Expr, len(a))
+	for i := range m {
+		m[i] = b.Arg(call, i)
+	}
+	return m, true
+}
+
+// Cholesky returns the lower Cholesky factor of a matrix. It has no gradient.
+func (b *Builder) Cholesky(a []expr.Expr) []expr.Expr {
+	return b.onDefinite("cholesky", a, len(a), func(d definite) expr.Routine { return &choleskyRoutine{d} })
+}
+
+var errNotDefinite = errors.New("the matrix is not symmetric and positive definite")
+
+func inverse(b *Builder, args []Value) (Value, error) {
+	n, square := args[0].side()
+	if !square {
+		return Value{}, fmt.Errorf("it needs a square matrix, not %s", Describe(args[0].Dims))
+	}
+	result := b.Inverse(args[0].Flat())
+	if math.IsNaN(result[0].Offset) {
+		return Value{}, errNotDefinite
+	}
+	return Array(result, n, n), nil
+}
+
+func logDet(b *Builder, args []Value) (Value, error) {
+	if _, square := args[0].side(); !square {
+		return Value{}, fmt.Errorf("it needs a square matrix, not %s", Describe(args[0].Dims))
+	}
+	result := b.LogDet(args[0].Flat())
+	if math.IsNaN(result.Offset) {
+		return Value{}, errNotDefinite
+	}
+	return Value{Scalar: result}, nil
+}
+
+func transpose(_ *Builder, args []Value) (Value, error) {
+	switch a := args[0]; len(a.Dims) {
+	case 0, 1:
+		return a, nil
+	case 2:
+		return Array(byColumn(a), a.Dims[1], a.Dims[0]), nil
+	}
+	return Value{}, fmt.Errorf("it needs a matrix, not %s", Describe(args[0].Dims))
+}
+
+// byColumn lists the values with the first index running fastest, as R does.
+func byColumn(a Value) []expr.Expr {
+	if len(a.Dims) < 2 {
+		return a.Flat()
+	}
+	items := make([]expr.Expr, len(a.Items))
+	for i := range items {
+		offset, rest := 0, i
+		for _, n := range a.Dims {
+			offset, rest = offset*n+rest%n, rest/n
+		}
+		items[i] = a.Items[offset]
+	}
+	return items
+}
+
+// matrixProduct reads a vector as a row or as a column, whichever fits.
+func matrixProduct(b *Builder, args []Value) (Value, error) {
+	x, y := args[0], args[1]
+	inner := x.Len()
+	switch {
+	case len(x.Dims) == 2:
+		inner = x.Dims[1]
+	case x.IsScalar() || y.IsScalar():
+		inner = 1
+	}
+	if len(x.Dims) > 2 || len(y.Dims) > 2 || inner == 0 || inner > 1 && (y.IsScalar() || y.Dims[0] != inner) || inner == 1 && len(y.Dims) == 2 {
+		return Value{}, fmt.Errorf("it cannot multiply %s by %s", Describe(x.Dims), Describe(y.Dims))
+	}
+	rows, columns := x.Len()/inner, y.Len()/inner
+	b.Spend(rows * columns * (1 + inner/8))
+	left, right, items := x.Flat(), byColumn(y), make([]expr.Expr, 0, rows*columns)
+	for i := range rows {
+		for j := range columns {
+			items = append(items, b.Dot(left[i*inner:][:inner], right[j*inner:][:inner]))
+		}
+	}
+	return Array(items, rows, columns), nil
+}
+
+// Describe tells an array's dimensions in words.
+func Describe(dims []int) string {
+	switch len(dims) {
+	case 0:
+		return "a single value"
+	case 1:
+		return fmt.Sprintf("a vector of %d", dims[0])
+	}
+	text := fmt.Sprint("a ", dims[0])
+	for _, n := range dims[1:] {
+		text += fmt.Sprint(" × ", n)
+	}
+	if len(dims) == 2 {
+		return text + " matrix"
+	}
+	return text + " array"
+}

@@ -1,0 +1,102 @@
+package expr
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Sum gathers the terms of a sum, so that a long one becomes a single node.
+// The zero Sum is 0.
+type Sum struct {
+	terms  []term
+	offset float64
+}
+
+type term struct {
+	node ID
+	coef float64
+}
+
+// Add adds e to the sum.
+func (s *Sum) Add(e Expr) {
+	s.offset += e.Offset
+	if !e.IsConst() {
+		s.terms = append(s.terms, term{e.Node, e.Scale})
+	}
+}
+
+// merge sorts the terms, joins those of one node, and drops those that cancel.
+func (s *Sum) merge() {
+	byNode := func(a, b term) int { return cmp.Compare(a.node, b.node) }
+	if !slices.IsSortedFunc(s.terms, byNode) {
+		slices.SortFunc(s.terms, byNode)
+	}
+	kept := s.terms[:0]
+	for i := 0; i < len(s.terms); {
+		t := s.terms[i]
+		for i++; i < len(s.terms) && s.terms[i].node == t.node; i++ {
+			t.coef += s.terms[i].coef
+		}
+		if t.coef != 0 {
+			kept = append(kept, t)
+		}
+	}
+	s.terms = kept
+}
+
+// Close returns the value of a sum, and empties it.
+func (g *Graph) Close(s *Sum) Expr {
+	s.merge()
+	terms, offset := s.terms, s.offset+0
+	s.terms, s.offset = s.terms[:0], 0
+	switch {
+	case len(terms) == 0 || !finite(offset):
+		return Const(offset)
+	case len(terms) == 1:
+		return Expr{Node: terms[0].node, Scale: terms[0].coef, Offset: offset}
+	}
+	g.ids, g.numbers = g.ids[:0], g.numbers[:0]
+	for _, t := range terms {
+		g.ids, g.numbers = append(g.ids, t.node), append(g.numbers, t.coef)
+	}
+	g.numbers = append(g.numbers, offset)
+	id := g.intern(node{op: Linear}, g.ids, g.numbers)
+	if value, ok := g.assumed[id]; ok {
+		return value
+	}
+	return Of(id)
+}
+
+// Add returns the sum of the terms.
+func (g *Graph) Add(terms ...Expr) Expr {
+	for _, e := range terms {
+		g.scratch.Add(e)
+	}
+	return g.Close(&g.scratch)
+}
+
+// Sub returns a - b.
+func (g *Graph) Sub(a, b Expr) Expr { return g.Add(a, b.Neg()) }
+
+// Dot returns the inner product of a and b.
+func (g *Graph) Dot(a, b []Expr) Expr {
+	sum := Sum{terms: make([]term, 0, len(a))}
+	for i := range a {
+		sum.Add(g.Mul(a[i], b[i]))
+	}
+	return g.Close(&sum)
+}
+
+// LogSumExp returns the log of the sum of the exponentials of the terms, where NaN stands for no mass.
+func (g *Graph) LogSumExp(terms []Expr) Expr {
+	terms = slices.DeleteFunc(slices.Clone(terms), func(e Expr) bool { return e.Is(math.Inf(-1)) || math.IsNaN(e.Offset) })
+	switch half := len(terms) / 2; len(terms) {
+	case 0:
+		return Const(math.Inf(-1))
+	case 1:
+		return terms[0]
+	default:
+		return g.Binary(LogAddExp, g.LogSumExp(terms[:half]), g.LogSumExp(terms[half:]))
+	}
+}

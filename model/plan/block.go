@@ -1,0 +1,158 @@
+package plan
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/hastings/hastings/model/bugs"
+	"github.com/hastings/hastings/model/expr"
+	"github.com/hastings/hastings/model/program"
+	"github.com/hastings/hastings/sampler"
+)
+
+// block is some unknowns that one kernel moves together, as a density in coordinates of their own.
+type block struct {
+	unknowns []int
+	*coordinates
+	space      sampler.Space
+	logDensity expr.Expr
+	// density and leave vary with the coordinates. enter reads the whole state.
+	density, enter, leave *program.Program
+	// standardised lists the unknowns that have been non-centred.
+	standardised []int
+}
+
+// newBlock returns the block of some unknowns, whose conditional density is the product of the factors.
+func (p *posterior) newBlock(unknowns []int, factors []factor, unconstrained bool) *block {
+	b := &block{unknowns: unknowns, coordinates: p.chart(unknowns, unconstrained)}
+	b.space = p.spaceOf(b.nodes, b.names)
+	b.logJacobian.Add(b.rewrite(p.logDensity(factors)))
+	b.logDensity = p.Collect(&b.logJacobian, false)
+	return b
+}
+
+func (p *posterior) spaceOf(nodes []expr.ID, names []string) sampler.Space {
+	space := sampler.Space{Names: names}
+	for _, id := range nodes {
+		bounds := p.Range(expr.Of(id))
+		space.Lower, space.Upper = append(space.Lower, bounds.Lower), append(space.Upper, bounds.Upper)
+		space.Integer = append(space.Integer, p.IsInteger(expr.Of(id)))
+	}
+	space.Smooth = !slices.Contains(space.Integer, true)
+	return space
+}
+
+func (p *posterior) compileBlock(b *block) {
+	g := p.Graph.Graph
+	b.density = program.Compile(g, []expr.Expr{p.Fuse(b.logDensity)}, b.nodes)
+	b.enter = program.Compile(g, b.inverse, nil)
+	if b.space.Conditional {
+		b.leave = program.Compile(g, b.values, b.nodes)
+	}
+}
+
+// checkWhole refuses a block that would have to move a simplex or a matrix in a way that it cannot.
+func (p *posterior) checkWhole(field string, unknowns []int, unconstrained bool) error {
+	for _, k := range unknowns {
+		r := p.Unknowns[k].Random
+		if r.Shape != bugs.Proportions && r.Shape != bugs.Precision {
+			continue
+		}
+		if !unconstrained && r.Shape == bugs.Proportions {
+			return sampler.Refuse(field, "the proportions %s must add up to 1, which a proposal on their own scale never does; ask for the transform", r.Name())
+		}
+		for _, other := range unknownsOf(r) {
+			if _, has := slices.BinarySearch(unknowns, other); !has {
+				return sampler.Refuse(field, "%s must be updated whole, and %s is left out", r.Name(), p.Unknowns[other].Name())
+			}
+		}
+	}
+	return nil
+}
+
+// blockDensity is one chain's view of a block.
+type blockDensity struct {
+	*block
+	target, enter, leave *program.Machine
+	// bounded lists the coordinates that have bounds or are integers. The graph has
+	// dropped the checks that these make needless, so they are made here.
+	bounded []int
+}
+
+func (b *block) open(meter program.Meter) *blockDensity {
+	d := &blockDensity{block: b, target: b.density.NewMachine(meter), enter: b.enter.NewMachine(meter)}
+	if b.leave != nil {
+		d.leave = b.leave.NewMachine(meter)
+	}
+	for i := range b.nodes {
+		if b.space.Integer[i] || !math.IsInf(b.space.Lower[i], -1) || !math.IsInf(b.space.Upper[i], 1) {
+			d.bounded = append(d.bounded, i)
+		}
+	}
+	return d
+}
+
+func (d *blockDensity) allows(x []float64) bool {
+	for _, i := range d.bounded {
+		if !(x[i] >= d.space.Lower[i] && x[i] <= d.space.Upper[i]) || d.space.Integer[i] && x[i] != math.Floor(x[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *blockDensity) LogDensity(x []float64) float64 {
+	if !d.allows(x) {
+		return math.Inf(-1)
+	}
+	return d.target.LogDensity(x)
+}
+
+func (d *blockDensity) Gradient(x, grad []float64) float64 {
+	if !d.allows(x) {
+		clear(grad)
+		return math.Inf(-1)
+	}
+	return d.target.Gradient(x, grad)
+}
+
+// locate writes the coordinates of a state.
+func (d *blockDensity) locate(whole, part []float64) {
+	d.enter.Fix(whole)
+	copy(part, d.enter.Eval(nil))
+}
+
+// Enter and Leave make the block a [sampler.Scope].
+func (d *blockDensity) Enter(whole, part []float64) {
+	d.locate(whole, part)
+	d.target.Fix(whole)
+}
+
+func (d *blockDensity) Leave(part, whole []float64) {
+	d.leave.Fix(whole)
+	for i, x := range d.leave.Eval(part) {
+		whole[d.unknowns[i]] = x
+	}
+}
+
+// judge returns a function for the log density of a state, for a block of all the unknowns.
+func (b *block) judge(meter program.Meter) func(state []float64) float64 {
+	d, x := b.open(meter), make([]float64, len(b.nodes))
+	return func(state []float64) float64 {
+		d.Enter(state, x)
+		return d.LogDensity(x)
+	}
+}
+
+// dispersedDensity is a block of all the unknowns, which can therefore suggest points of its own.
+type dispersedDensity struct {
+	*blockDensity
+	starter *starter
+}
+
+func (d dispersedDensity) Disperse(rng *rand.Rand, x []float64) {
+	d.locate(d.starter.draw(rng, scatterWidths[rng.IntN(len(scatterWidths))], nil), x)
+}
+
+var scatterWidths = [...]float64{0.3, 1, 1, 3}

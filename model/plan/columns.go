@@ -1,0 +1,223 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/hastings/hastings/model/bugs"
+	"github.com/hastings/hastings/model/expr"
+	"github.com/hastings/hastings/model/graph"
+	"github.com/hastings/hastings/sampler"
+)
+
+const (
+	devianceName = "deviance"
+	// maxDefaultDiscrete is the most elements that a discrete array has and is still monitored by default.
+	maxDefaultDiscrete = 20
+)
+
+// listVariables lists the graph's variables, and after them the deviance unless the model has that name.
+func (p *planner) listVariables() {
+	for _, v := range p.Graph.Variables {
+		p.Plan.Variables = append(p.Plan.Variables, v.Variable)
+	}
+	if p.variableNamed(devianceName) == nil && len(p.observations()) > 0 {
+		p.Plan.Variables = append(p.Plan.Variables, sampler.Variable{Name: devianceName, Kind: sampler.Derived})
+	}
+}
+
+func (p *posterior) variableNamed(name string) *graph.Variable {
+	if at := slices.IndexFunc(p.Graph.Variables, func(v *graph.Variable) bool { return v.Name == name }); at >= 0 {
+		return p.Graph.Variables[at]
+	}
+	return nil
+}
+
+func (p *posterior) variableNames() (names []string) {
+	for _, v := range p.Graph.Variables {
+		names = append(names, v.Name)
+	}
+	return names
+}
+
+// observations lists the nodes that the data give whole. An observed function is a constraint, and not one of them.
+func (p *posterior) observations() (observed []*graph.Random) {
+	for _, r := range p.Randoms {
+		if r.IsObserved() && r.Value[0].IsConst() && r.Distribution != bugs.Interval && r.Distribution != bugs.Sum {
+			observed = append(observed, r)
+		}
+	}
+	return observed
+}
+
+// element returns the value of a selected element, or false if nothing defines it.
+func (p *planner) element(e sampler.Element) (expr.Expr, bool) {
+	if e.Variable < len(p.Graph.Variables) {
+		return p.Graph.Variables[e.Variable].Element(e.Offset)
+	}
+	var sum expr.Sum
+	for _, r := range p.observations() {
+		p.addFactor(&sum, factor{random: r})
+	}
+	return p.Fuse(p.Collect(&sum, p.reduce)).Times(-2), true
+}
+
+// selectDefined resolves some patterns, and leaves out the gaps in partly defined arrays.
+func (p *planner) selectDefined(field string, patterns []string) (defined []sampler.Element, err error) {
+	for _, pattern := range patterns {
+		elements, err := sampler.Select(field, p.Plan.Variables, []string{pattern})
+		if err != nil {
+			return nil, err
+		}
+		count := len(elements)
+		elements = slices.DeleteFunc(elements, func(e sampler.Element) bool {
+			if e.Variable == len(p.Graph.Variables) {
+				return false
+			}
+			_, ok := p.element(e)
+			return !ok
+		})
+		if len(elements) == 0 && count > 0 {
+			return nil, sampler.Refuse(field, "the model does not define %s", pattern)
+		}
+		defined = append(defined, elements...)
+	}
+	return defined, nil
+}
+
+// selectUnknowns resolves patterns that must name unobserved random nodes.
+func (p *planner) selectUnknowns(field string, patterns []string) (unknowns []int, err error) {
+	for _, pattern := range patterns {
+		elements, err := p.selectDefined(field, []string{pattern})
+		if err != nil {
+			return nil, err
+		}
+		count := len(unknowns)
+		for _, e := range elements {
+			if k, ok := p.unknownAt(e); ok {
+				unknowns = append(unknowns, k)
+			}
+		}
+		if len(unknowns) == count {
+			return nil, sampler.Refuse(field, "%s is not an unobserved random node", pattern)
+		}
+	}
+	if len(unknowns) == 0 {
+		return nil, sampler.Refuse(field, "it names no values")
+	}
+	slices.Sort(unknowns)
+	return slices.Compact(unknowns), nil
+}
+
+func (p *planner) unknownAt(e sampler.Element) (int, bool) {
+	if e.Variable == len(p.Graph.Variables) || !p.Graph.Variables[e.Variable].IsRandom(e.Offset) {
+		return 0, false
+	}
+	value, _ := p.element(e)
+	return p.Unknown(value)
+}
+
+// defaultMonitors is the unobserved random nodes, less large discrete arrays if there is anything else.
+func (p *planner) defaultMonitors() []sampler.Element {
+	var small, large []sampler.Element
+	for i, v := range p.Graph.Variables {
+		var elements []sampler.Element
+		discrete := true
+		for offset := 0; v.Kind == sampler.Unknown && offset < v.Size(); offset++ {
+			if value, _ := v.Element(offset); v.IsRandom(offset) {
+				elements, discrete = append(elements, sampler.Element{Variable: i, Offset: offset}), discrete && p.IsInteger(value)
+			}
+		}
+		if discrete && len(elements) > maxDefaultDiscrete {
+			large = append(large, elements...)
+		} else {
+			small = append(small, elements...)
+		}
+	}
+	if len(small) == 0 {
+		return large
+	}
+	return small
+}
+
+// planColumns fills in the plan's columns, and returns the value of each.
+func (p *planner) planColumns() (outputs []expr.Expr, err error) {
+	var lists [3][]sampler.Element
+	for i, patterns := range [...][]string{p.req.Monitors, p.req.Summaries, p.req.Marginals} {
+		if lists[i], err = p.selectDefined([...]string{"monitors", "summaries", "marginals"}[i], patterns); err != nil {
+			return nil, err
+		}
+	}
+	if len(p.req.Monitors) == 0 && len(p.req.Summaries) == 0 {
+		if lists[0] = p.defaultMonitors(); len(lists[0]) == 0 {
+			return nil, sampler.Refuse("monitors", "the model has no unobserved random node, so there is nothing to sample; name the values to compute")
+		}
+	}
+	place := map[sampler.Element]int{}
+	add := func(elements []sampler.Element, column sampler.Column) {
+		for _, e := range elements {
+			if _, ok := place[e]; !ok {
+				value, _ := p.element(e)
+				column.Name = p.Plan.Variables[e.Variable].ElementName(e.Offset)
+				place[e], outputs, p.Columns = len(outputs), append(outputs, value), append(p.Columns, column)
+			}
+		}
+	}
+	add(lists[0], sampler.Column{Sent: true})
+	add(slices.Concat(lists[1], lists[2]), sampler.Column{})
+	for _, e := range lists[2] {
+		if !slices.Contains(p.Marginals, place[e]) {
+			p.Marginals, p.marginalsOf = append(p.Marginals, place[e]), append(p.marginalsOf, e)
+		}
+	}
+	p.markFixed(outputs)
+	if outputs, err = p.addPointwise(outputs); err != nil {
+		return nil, err
+	}
+	extras, err := p.selectDefined("estimates", p.req.Extras)
+	add(extras, sampler.Column{Role: sampler.Extra})
+	return outputs, err
+}
+
+// markFixed marks the columns that may stay put in a healthy chain.
+func (p *planner) markFixed(outputs []expr.Expr) {
+	var flat expr.Table[bool]
+	for _, id := range p.Reach(outputs, nil) {
+		op := p.Op(id)
+		*flat.At(id) = op == expr.Input && p.IsInteger(expr.Of(id)) || op == expr.Select || op == expr.Min || op == expr.Max || p.isStep(id) ||
+			slices.ContainsFunc(p.Args(id), flat.Get)
+	}
+	for i, e := range outputs {
+		p.Columns[i].Fixed = e.IsConst() || flat.Get(e.Node)
+	}
+}
+
+// addPointwise adds the columns that there is one of for each observation.
+func (p *planner) addPointwise(outputs []expr.Expr) ([]expr.Expr, error) {
+	req := p.req
+	if !req.LogLikelihood && !req.Criteria && req.Predictive != sampler.PosteriorPredictive {
+		return outputs, nil
+	}
+	observed := p.observations()
+	if len(observed) == 0 {
+		return nil, sampler.Refuse("data", "a log likelihood or a predictive draw needs an observed node, and there is none")
+	}
+	for _, r := range observed {
+		if req.LogLikelihood || req.Criteria {
+			outputs = append(outputs, p.term(factor{random: r}))
+			name := "log_lik." + r.Variable().ElementName(r.Offsets()[0])
+			p.Columns = append(p.Columns, sampler.Column{Name: name, Role: sampler.LogLikelihood, Sent: req.LogLikelihood})
+		}
+	}
+	for _, r := range observed {
+		if req.Predictive != sampler.PosteriorPredictive || r.Distribution == bugs.Flat {
+			continue
+		}
+		// Censoring is a fact about the data that were seen, and does not bind a replicate.
+		p.Site = r.Site()
+		outputs = append(outputs, r.Uncensored().Draw(p.Builder)...)
+		for _, offset := range r.Offsets() {
+			p.Columns = append(p.Columns, sampler.Column{Name: "rep." + r.Variable().ElementName(offset), Role: sampler.Predicted, Sent: true})
+		}
+	}
+	return outputs, nil
+}

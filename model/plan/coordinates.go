@@ -1,0 +1,137 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hastings/hastings/model/bugs"
+	"github.com/hastings/hastings/model/expr"
+	"github.com/hastings/hastings/model/graph"
+)
+
+// coordinates is a change of variables for a block of unknowns.
+type coordinates struct {
+	// nodes is the inputs that a kernel moves, with a name for each.
+	nodes []expr.ID
+	names []string
+	// values gives each unknown in terms of the nodes, and inverse each node in terms of the unknowns.
+	values, inverse []expr.Expr
+	logJacobian     expr.Sum
+	// rewrite applies values to any expression.
+	rewrite func(expr.Expr) expr.Expr
+}
+
+// charter builds coordinates one node after another, since a bound can depend on an earlier unknown.
+type charter struct {
+	*posterior
+	*coordinates
+	substitution *expr.Substitution
+}
+
+// chart returns coordinates for some unknowns, which are in increasing order and
+// hold any simplex or matrix whole. With unconstrained they range over all reals.
+func (p *posterior) chart(unknowns []int, unconstrained bool) *coordinates {
+	c := charter{p, &coordinates{}, p.NewSubstitution(0)}
+	c.rewrite = c.substitution.Apply
+	for len(unknowns) > 0 {
+		r, n := p.Unknowns[unknowns[0]].Random, 1
+		p.Site = expr.Subsite(r.Site(), 0)
+		switch {
+		case !unconstrained || r.IsDiscrete():
+			c.keep(unknowns[0])
+		case r.Shape == bugs.Proportions:
+			n = len(unknownsOf(r))
+			c.simplex(unknowns[:n])
+		case r.Shape == bugs.Precision:
+			n = len(unknownsOf(r))
+			c.definite(r, unknowns[:n])
+		default:
+			c.interval(r, unknowns[0])
+		}
+		unknowns = unknowns[n:]
+	}
+	return c.coordinates
+}
+
+func (c charter) keep(k int) {
+	c.nodes, c.names = append(c.nodes, c.Unknowns[k].Node), append(c.names, c.Unknowns[k].Name())
+	c.values, c.inverse = append(c.values, c.value(k)), append(c.inverse, c.value(k))
+}
+
+// coordinate adds a coordinate that stands for an unknown.
+func (c charter) coordinate(k int, inverse expr.Expr) expr.Expr {
+	u := c.NewInput(expr.Reals, false)
+	c.nodes, c.names, c.inverse = append(c.nodes, u.Node), append(c.names, c.Unknowns[k].Name()), append(c.inverse, inverse)
+	return u
+}
+
+func (c charter) set(k int, value expr.Expr) {
+	c.values = append(c.values, value)
+	c.substitution.Set(c.Unknowns[k].Node, value)
+}
+
+// logOf is the log of a distance from a bound. A value on the bound gets a finite coordinate.
+func (c charter) logOf(gap expr.Expr) expr.Expr {
+	return c.Log(c.Binary(expr.Max, gap, expr.Const(1e-300)))
+}
+
+// interval uses the log of the distance from a single bound, or the logit of the place between two.
+func (c charter) interval(r *graph.Random, k int) {
+	x, ends := c.value(k), r.Support(c.Builder)
+	lower, upper := c.rewrite(ends.Lower), c.rewrite(ends.Upper)
+	switch hasLower, hasUpper := !lower.Is(math.Inf(-1)), !upper.Is(math.Inf(1)); {
+	case hasLower && hasUpper:
+		u, width := c.coordinate(k, c.Sub(c.logOf(c.Sub(x, ends.Lower)), c.logOf(c.Sub(ends.Upper, x)))), c.Sub(upper, lower)
+		share := c.Unary(expr.Logistic, u)
+		c.logJacobian.Add(c.Add(c.Log(width), c.Log(share), c.Log(share.Complement())))
+		c.set(k, c.Add(lower, c.Mul(width, share)))
+	case hasLower:
+		u := c.coordinate(k, c.logOf(c.Sub(x, ends.Lower)))
+		c.logJacobian.Add(u)
+		c.set(k, c.Add(lower, c.Exp(u)))
+	case hasUpper:
+		u := c.coordinate(k, c.logOf(c.Sub(ends.Upper, x)))
+		c.logJacobian.Add(u)
+		c.set(k, c.Sub(upper, c.Exp(u)))
+	default:
+		c.keep(k)
+	}
+}
+
+// simplex breaks a stick: each coordinate is the logit of a proportion's share of
+// what is left. Under a Dirichlet these are independent.
+func (c charter) simplex(unknowns []int) {
+	rest := make([]expr.Expr, len(unknowns)+1)
+	for i, k := range slices.Backward(unknowns) {
+		rest[i] = c.Add(rest[i+1], c.value(k))
+	}
+	var logLeft expr.Expr
+	for i, k := range unknowns[:len(unknowns)-1] {
+		share := c.Unary(expr.Logistic, c.coordinate(k, c.Sub(c.logOf(c.value(k)), c.logOf(rest[i+1]))))
+		logValue := c.Add(logLeft, c.Log(share))
+		c.logJacobian.Add(c.Add(logValue, c.Log(share.Complement())))
+		c.set(k, c.Exp(logValue))
+		logLeft = c.Add(logLeft, c.Log(share.Complement()))
+	}
+	c.set(unknowns[len(unknowns)-1], c.Exp(logLeft))
+}
+
+// definite writes a matrix as L·L', with the logs of L's diagonal and the ratios of
+// the rest to the diagonal above them as coordinates. The ratios have no units.
+func (c charter) definite(r *graph.Random, unknowns []int) {
+	n := bugs.Side(len(r.Value))
+	factor, l := c.Cholesky(r.Value), make([]expr.Expr, n*n)
+	at := 0
+	for j := range n {
+		logDiagonal := c.coordinate(unknowns[at], c.logOf(factor[j*n+j]))
+		l[j*n+j] = c.Exp(logDiagonal)
+		c.logJacobian.Add(logDiagonal.Times(float64(2 * (n - j))).Plus(math.Ln2))
+		for i := j + 1; i < n; i++ {
+			l[i*n+j] = c.Mul(c.coordinate(unknowns[at+i-j], c.Div(factor[i*n+j], factor[j*n+j])), l[j*n+j])
+		}
+		for i := j; i < n; i++ {
+			c.set(unknowns[at], c.Dot(l[i*n:][:j+1], l[j*n:][:j+1]))
+			at++
+		}
+	}
+}

@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/hastings/hastings/model/bugs"
+	"github.com/hastings/hastings/model/expr"
+	"github.com/hastings/hastings/model/gaussian"
+	"github.com/hastings/hastings/model/graph"
+)
+
+// Unknowns that appear only in the means of normal nodes, and linearly there, are
+// jointly normal given the rest: regression coefficients, random effects, the
+// states of a linear time series.
+
+func (f factor) isNormal() bool { return f.rewritten == nil && f.random.IsNormal() }
+
+// isUnbounded reports whether an unknown has a normal or a flat prior over all reals.
+func isUnbounded(u graph.Unknown) bool {
+	r := u.Random
+	return r.IsNormal() && r.Distribution != bugs.LogNormal || r.Distribution == bugs.Flat && r.Limits == nil
+}
+
+// rowsOf writes normal factors as rows, and adds the rest of their density to a sum.
+func (p *posterior) rowsOf(factors []factor, constant *expr.Sum) (rows []expr.Row) {
+	for _, f := range factors {
+		if p.Site = f.random.Site(); f.isNormal() {
+			rows = f.random.Rows(p.Builder, rows, constant, f.random.Value)
+		}
+	}
+	return rows
+}
+
+// linearSet lists the free unknowns that are jointly normal given the rest. Unless
+// throughChoices is set, it leaves out those that a random index picks among.
+func (p *posterior) linearSet(throughChoices bool) []int {
+	candidates := p.freeWhere(isUnbounded)
+	dependence, banned := p.DependenceOn(p.nodesOf(candidates)), p.NewAncestry()
+	var means []expr.Expr
+	for _, f := range p.factors {
+		switch r, n := f.random, len(f.random.Value); {
+		case f.isNormal():
+			banned.Add(r.Params[n:]...)
+			means = append(append(means, r.Params[:n]...), r.Value...)
+		case f.rewritten != nil || r.Distribution != bugs.Flat || r.Limits != nil:
+			f.eachUse(banned.Add)
+		}
+	}
+	if !slices.ContainsFunc(candidates, func(k int) bool { return !banned.Has(p.Unknowns[k].Node) }) {
+		return nil
+	}
+	means = slices.DeleteFunc(means, func(e expr.Expr) bool { return !dependence.Any(e) })
+	linear := linearAmong(p.Graph.Graph, p.nodesOf(candidates), means, banned, throughChoices)
+	return slices.DeleteFunc(candidates, func(k int) bool { return !linear.Depends(p.Unknowns[k].Node) })
+}
+
+// linearAmong bans candidates until the expressions are linear in the rest, and returns the dependence on those.
+func linearAmong(g *expr.Graph, candidates []expr.ID, expressions []expr.Expr, banned *expr.Ancestry, throughChoices bool) *expr.Dependence {
+	allowed := func() *expr.Dependence {
+		candidates = slices.DeleteFunc(candidates, banned.Has)
+		return g.DependenceOn(candidates)
+	}
+	nodes := g.Reach(expressions, func(id expr.ID) bool { return !banned.Has(id) })
+	for _, id := range nodes {
+		switch op := g.Op(id); {
+		case op == expr.Select && throughChoices:
+			banned.Add(g.Arg(id, 0))
+		case op != expr.Input && op != expr.Linear && op != expr.Mul:
+			banned.Add(expr.Of(id))
+		}
+	}
+	// Of two factors in a product, the one made first is more likely to be shared, and so the smaller loss.
+	dependence := allowed()
+	for _, id := range nodes {
+		if args := g.Args(id); g.Op(id) == expr.Mul && !banned.Has(args[1]) && !banned.Has(args[0]) && dependence.Depends(args[0]) && dependence.Depends(args[1]) {
+			banned.Add(expr.Of(min(args[0], args[1])))
+		}
+	}
+	return allowed()
+}
+
+// isHierarchical reports whether a node is normal with a precision that is not known.
+func isHierarchical(r *graph.Random) bool {
+	return r.IsNormal() && slices.ContainsFunc(r.Params[len(r.Value):], func(e expr.Expr) bool { return !e.IsConst() })
+}
+
+// completeSquare returns the joint distribution of unknowns that are linear in
+// some factors, and adds the rest of those factors to a sum. It gives up if that
+// costs more than so many times what evaluating the factors does.
+func (p *posterior) completeSquare(unknowns []int, factors []factor, constant *expr.Sum, costRatio int) (*gaussian.System, bool) {
+	rows := p.rowsOf(factors, constant)
+	if p.reduce {
+		rows = p.ReduceRows(rows)
+	}
+	size := 0
+	for _, row := range rows {
+		size += 2
+		if !row.Residual.IsConst() {
+			size += len(p.Args(row.Residual.Node))
+		}
+	}
+	return gaussian.Complete(p.Graph.Graph, p.nodesOf(unknowns), rows, min(1000+costRatio*size, maxSquareWork))
+}
+
+// maxSquareWork bounds the memory that one attempt to complete a square may take.
+const maxSquareWork = 20_000_000
+
+// drawJointly returns a new draw of a system's unknowns.
+func (p *posterior) drawJointly(system *gaussian.System, count int) []expr.Expr {
+	standard := make([]expr.Expr, count)
+	for i := range standard {
+		standard[i] = p.StandardNormal()
+	}
+	return system.Solve(standard)
+}
+
+// withoutMeansOfEffects drops from a set the means of the effects outside it.
+// Those stay together, so that the effects can be standardised.
+func (p *posterior) withoutMeansOfEffects(unknowns []int) []int {
+	for count := len(unknowns) + 1; len(unknowns) > 0 && len(unknowns) < count; {
+		count = len(unknowns)
+		means := p.NewAncestry()
+		for _, k := range p.freeWhere(func(u graph.Unknown) bool { return isHierarchical(u.Random) }) {
+			if _, inside := slices.BinarySearch(unknowns, k); !inside {
+				means.Add(p.Unknowns[k].Random.Params...)
+			}
+		}
+		unknowns = slices.DeleteFunc(unknowns, func(k int) bool { return means.Has(p.Unknowns[k].Node) })
+	}
+	return unknowns
+}
+
+// integrateNormals takes jointly normal unknowns out of the chain, and returns them.
+func (p *posterior) integrateNormals() []int {
+	unknowns := p.withoutMeansOfEffects(p.linearSet(true))
+	if len(unknowns) == 0 {
+		return nil
+	}
+	// A plain regression is nearly normal, and easy as it is. A hierarchy is a funnel, and worth more.
+	costRatio := 10
+	if slices.ContainsFunc(unknowns, func(k int) bool { return isHierarchical(p.Unknowns[k].Random) }) {
+		costRatio = 150
+	}
+	before := slices.Clone(p.factors)
+	taken := p.take(p.DependenceOn(p.nodesOf(unknowns)))
+	var marginal expr.Sum
+	system, ok := p.completeSquare(unknowns, taken, &marginal, costRatio)
+	if !ok {
+		p.factors = before
+		return nil
+	}
+	system.AddLogIntegral(&marginal)
+	p.factors = append(p.factors, factor{taken[0].random, new(p.Collect(&marginal, p.reduce))})
+	site := p.Site
+	p.remove(unknowns, func() []expr.Expr {
+		p.Site = expr.Subsite(site, len(unknowns))
+		return p.drawJointly(system, len(unknowns))
+	})
+	return unknowns
+}

@@ -1,0 +1,60 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/hastings/hastings/model/bugs"
+	"github.com/hastings/hastings/model/expr"
+	"github.com/hastings/hastings/model/graph"
+)
+
+// findRough lists the free unknowns that a gradient is no guide to: discrete ones,
+// and those at which the density jumps or meets a wall that no transform removes.
+func (p *posterior) findRough() []int {
+	rough := p.NewAncestry()
+	for _, id := range p.Reach(p.factorInputs(), nil) {
+		switch op := p.Op(id); {
+		case op == expr.Select:
+			rough.Add(p.Arg(id, 0))
+		case op != expr.Require && p.isStep(id):
+			rough.Add(expr.Of(id))
+		}
+	}
+	isRough := func(r *graph.Random) bool {
+		return r.IsDiscrete() || slices.ContainsFunc(r.Value, func(x expr.Expr) bool { return rough.Has(x.Node) })
+	}
+	for _, f := range slices.Backward(p.factors) {
+		switch r := f.random; {
+		case f.rewritten != nil:
+		case r.Distribution == bugs.Interval:
+			rough.Add(r.Params...)
+		case r.Constrained || isRough(r):
+			ends := r.Support(p.Builder)
+			rough.Add(ends.Lower, ends.Upper)
+			if r.Constrained && ends != bugs.Unbounded {
+				rough.Add(r.Value...)
+			}
+		}
+	}
+	return p.freeWhere(func(u graph.Unknown) bool { return isRough(u.Random) })
+}
+
+// isStep reports whether a node is a function that jumps.
+func (p *posterior) isStep(id expr.ID) bool {
+	op := p.Op(id)
+	return op.IsUnary() && expr.Unaries[op].Slope == nil || op == expr.Mod || op == expr.Call && p.Function(id).Integer
+}
+
+// factorInputs lists the expressions that the factors are computed from.
+func (p *posterior) factorInputs() (uses []expr.Expr) {
+	for _, f := range p.factors {
+		f.eachUse(func(all ...expr.Expr) {
+			for _, e := range all {
+				if !e.IsConst() {
+					uses = append(uses, e)
+				}
+			}
+		})
+	}
+	return uses
+}

@@ -122,6 +122,9 @@ func logNearTail(a, b float64, p proportion, gap, logKernel float64) float64 {
 	if a < tinyShape {
 		return a*p.logX - logRising(1, a) + logRising(b, a) + logPowerSeries(a, b*p.x, p.x)
 	}
+	if logKernel == -inf {
+		return -inf
+	}
 	return logKernel - logLowerFraction(a, b*p.x, p.x, gap)
 }
 

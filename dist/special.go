@@ -30,7 +30,7 @@ func stirlingError(x float64) float64 {
 // logRising is log Γ(x+n) - log Γ(x), without cancellation when n is small beside x.
 func logRising(x, n float64) float64 {
 	switch {
-	case n < 1e-5*x:
+	case n < 1e-5*min(x, 30):
 		return n * Digamma(x+n/2)
 	case x < 30:
 		return logGamma(x+n) - logGamma(x)

@@ -243,6 +243,7 @@ MPMATH = {
     "poisson(1e9)": [0, 998000000, 999999999, 1000020000, 2e9],
     "negative_binomial(0.001, 1e-6)": [0, 1, 1e5, 1e10],
     "negative_binomial(1e9, 0.999999995)": [0, 5, 400],
+    "negative_binomial(9689000, 0.999991476)": [74],
     "negative_binomial(1e9, 0.5)": [9e8, 1000010000, 1.1e9],
     "beta_binomial(50, 0.001, 0.001)": [0, 1, 49],
     "beta_binomial(20, 1e12, 3e12)": [0, 5, 19],

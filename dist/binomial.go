@@ -86,7 +86,7 @@ func (d *binomial) Clone() Univariate              { return copyOf(d) }
 
 func binomialRand(rng *rand.Rand, n, p float64) float64 {
 	switch {
-	case !isWhole(n) || !isProbability(p):
+	case !isCount(n) || !isProbability(p):
 		return math.NaN()
 	case n == 0 || p == 0:
 		return 0
@@ -96,20 +96,18 @@ func binomialRand(rng *rand.Rand, n, p float64) float64 {
 		odds := p / (1 - p)
 		return walkUp(rng, math.Exp(n*logComplement(p)), n*odds, odds)
 	}
+	h, d := binomialHat(n, p), binomial{trial{p: p}, n}
+	return h.rand(rng, d.logMassOverPeak)
+}
+
+// binomialHat is that of the method BTRS, for p ≤ 1/2 and a mean of 10 or more.
+// It covers the mass as a share of the mass at the mode.
+func binomialHat(n, p float64) hat {
 	sd := math.Sqrt(n * p * (1 - p))
 	b := 1.15 + 2.53*sd
-	h := hat{a: -0.0873 + 0.0248*b + 0.01*p, b: b, centre: n*p + 0.5, squeeze: 0.92 - 4.2/b}
-	for {
-		k, height := h.propose(rng)
-		if k < 0 || k > n {
-			continue
-		}
-		if height == 0 {
-			return k
-		}
-		chance, mode := proportionOf(p), math.Floor((n+1)*p)
-		if math.Log(height*(2.83+5.1/b)*sd) <= logBinomial(k, n, chance)-logBinomial(mode, n, chance) {
-			return k
-		}
-	}
+	return hat{a: -0.0873 + 0.0248*b + 0.01*p, b: b, centre: n*p + 0.5, scale: (2.83 + 5.1/b) * sd, squeeze: 0.92 - 4.2/b}
+}
+
+func (d *binomial) logMassOverPeak(k float64) float64 {
+	return d.LogDensity(k) - d.LogDensity(math.Floor((d.n+1)*d.p))
 }

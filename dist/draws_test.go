@@ -99,6 +99,27 @@ func TestCountsNearTheSwitchOfMethod(t *testing.T) {
 	}
 }
 
+// Rejection is exact if the hat is above the mass and the squeeze below it. This
+// sees errors in their constants that are too small for a test of fit.
+func TestHatsCoverTheMass(t *testing.T) {
+	check := func(what string, h hat, logMass func(float64) float64) {
+		for u := -0.4995; u < 0.5; u += 0.001 {
+			k, height, sure := h.at(u)
+			if share := math.Exp(logMass(k)) / height; !(share <= 1 && share >= sure) {
+				t.Errorf("%s: the mass at %v is %v of the hat, and the squeeze is %v", what, k, share, sure)
+				return
+			}
+		}
+	}
+	for mean := 10.0; mean < 1e10; mean *= 1 + 0.001*min(mean, 1000) {
+		check(fmt.Sprint("poisson ", mean), poissonHat(mean), (&poisson{mean: mean}).LogDensity)
+		for _, p := range []float64{1e-4, 0.2, 0.5} {
+			d := binomial{trial{p: p}, math.Ceil(mean / p)}
+			check(fmt.Sprint("binomial ", d.n, p), binomialHat(d.n, p), d.logMassOverPeak)
+		}
+	}
+}
+
 // Here about half the draws give up on rejection, and the rest come by inversion.
 func TestRandBetweenMixesItsMethodsFairly(t *testing.T) {
 	for _, ref := range readReferences(t, "scipy") {

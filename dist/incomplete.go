@@ -75,7 +75,7 @@ func (d *unitBeta) logKernel(p proportion) float64 {
 		return a*p.logX + b*p.logY - d.logBeta.ofPair(logBeta, a, b)
 	}
 	n := a + b
-	peak := 0.5*math.Log(a/n*b) - logSqrt2Pi + stirlingError(n) - stirlingError(a) - stirlingError(b)
+	peak := -0.5*log(1/a+1/b) - logSqrt2Pi + stirlingError(n) - stirlingError(a) - stirlingError(b)
 	return orImpossible(peak - d.deviance(p))
 }
 
@@ -90,7 +90,7 @@ func (d *unitBeta) shortfall(p proportion) float64 {
 }
 
 func (d *unitBeta) deviance(p proportion) float64 {
-	gap, logN := d.shortfall(p), math.Log(d.a+d.b)
+	gap, logN := d.shortfall(p), math.Log(d.a/2+d.b/2)+math.Ln2
 	return deviance(d.a, -gap, logN+p.logX) + deviance(d.b, gap, logN+p.logY)
 }
 

@@ -64,12 +64,17 @@ func (d *poisson) Rand(rng *rand.Rand) float64 {
 	case d.mean < 10:
 		return walkUp(rng, d.atZero.of(math.Exp, -d.mean), d.mean, 0)
 	}
-	b := 0.931 + 2.53*math.Sqrt(d.mean)
-	h := hat{a: -0.059 + 0.02483*b, b: b, centre: d.mean + 0.43, squeeze: 0.9277 - 3.6224/(b-2)}
-	for {
-		k, height := h.propose(rng)
-		if k >= 0 && (height == 0 || math.Log(height*(1.1239+1.1328/(b-3.4))) <= d.LogDensity(k)) {
-			return k
-		}
+	h := poissonHat(d.mean)
+	return h.rand(rng, d.LogDensity)
+}
+
+// poissonHat is that of the method PTRS, for a mean of 10 or more. Its usual
+// constants let the mass cross both hat and squeeze, by up to 0.6% at some
+// means, so the hat is raised by 1% and the squeeze lowered to match.
+func poissonHat(mean float64) hat {
+	b := 0.931 + 2.53*math.Sqrt(mean)
+	return hat{
+		a: -0.059 + 0.02483*b, b: b, centre: mean + 0.43,
+		scale: 1.01 * (1.1239 + 1.1328/(b-3.4)), squeeze: 0.98 * (0.9277 - 3.6224/(b-2)),
 	}
 }

@@ -111,18 +111,25 @@ func RandMultinomial(rng *rand.Rand, n float64, weights, dst []float64) {
 
 // hat is the proposal of Hörmann's (1993) transformed rejection with a squeeze,
 // which draws Poisson and binomial counts in constant time.
-type hat struct{ a, b, centre, squeeze float64 }
+type hat struct{ a, b, centre, scale, squeeze float64 }
 
-// propose returns a candidate k, and a height that is uniform under the hat at
-// k. A height of 0 means that k lies under the squeeze, and needs no test.
-func (h hat) propose(rng *rand.Rand) (k, height float64) {
-	u, v := openUniform(rng)-0.5, rng.Float64()
+// at maps u, between -1/2 and 1/2, to a candidate k. The mass of k is at most
+// height, and at least the share sure of it.
+func (h *hat) at(u float64) (k, height, sure float64) {
 	edge := 0.5 - math.Abs(u)
-	k = math.Floor((2*h.a/edge+h.b)*u + h.centre)
-	if edge >= 0.07 && v <= h.squeeze {
-		return k, 0
+	if edge >= 0.07 {
+		sure = h.squeeze
 	}
-	return k, v / (h.a/(edge*edge) + h.b)
+	return math.Floor((2*h.a/edge+h.b)*u + h.centre), h.scale / (h.a/(edge*edge) + h.b), sure
+}
+
+func (h *hat) rand(rng *rand.Rand, logMass func(k float64) float64) float64 {
+	for {
+		k, height, sure := h.at(openUniform(rng) - 0.5)
+		if v := openUniform(rng); v <= sure || math.Log(v*height) <= logMass(k) {
+			return k
+		}
+	}
 }
 
 // walkUp draws a small count by inversion, from its mass at 0 and the ratio

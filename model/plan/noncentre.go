@@ -122,7 +122,8 @@ func (e *effects) recast(p *posterior, old *block, system *gaussian.System) *blo
 	for i, value := range system.Solve(standard) {
 		s.Set(e.nodes[i], value)
 	}
-	c.values, c.rewrite = s.ApplyAll(old.values), func(x expr.Expr) expr.Expr { return s.Apply(old.rewrite(x)) }
+	before := old.rewrite
+	c.values, c.rewrite = s.ApplyAll(old.values), func(x expr.Expr) expr.Expr { return s.Apply(before(x)) }
 	var sum expr.Sum
 	sum.Add(s.Apply(old.logDensity))
 	system.AddLogVolume(&sum)

@@ -10,9 +10,10 @@ export PATH := $(TOOLS):$(PATH)
 .DELETE_ON_ERROR:
 .PHONY: build test lint lint-go lint-proto lint-python generate generate-proto
 
+# Without gRPC's tracing pages the programs are a quarter smaller, and start sooner.
 build:
-	go build -o bin/hastings ./cmd/client
-	go build -o bin/hastings-server ./cmd/server
+	go build -tags grpcnotrace -o bin/hastings ./cmd/client
+	go build -tags grpcnotrace -o bin/hastings-server ./cmd/server
 
 test:
 	go test ./...

@@ -18,7 +18,9 @@ func Split[M proto.Message](message M, size int) []M {
 	}
 	var pieces []M
 	for _, piece := range split(message.ProtoReflect(), size) {
-		pieces = append(pieces, piece.Interface().(M))
+		if proto.Size(piece.Interface()) > 0 {
+			pieces = append(pieces, piece.Interface().(M))
+		}
 	}
 	return pieces
 }

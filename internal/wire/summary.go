@@ -6,9 +6,9 @@ import (
 	pb "github.com/hastings/hastings/gen/hastings/v1"
 )
 
-// Summary packs the statistics and the verdict. The last of the values, as many
-// as estimates says, are expressions.
-func Summary(s *diag.Summary, estimates int) *pb.Summary {
+// Summary packs the statistics and the verdict of a tracker of the given columns.
+// Those that it only described are the estimates.
+func Summary(s *diag.Summary, columns []diag.Column) *pb.Summary {
 	packed := &pb.Summary{
 		Trustworthy:   s.Trustworthy(),
 		Chains:        uint32(s.Chains),
@@ -16,11 +16,15 @@ func Summary(s *diag.Summary, estimates int) *pb.Summary {
 		Stride:        uint64(s.Stride),
 		Probabilities: s.Probabilities,
 	}
-	for i, v := range s.Values {
-		list := &packed.Values
-		if i >= len(s.Values)-estimates {
-			list = &packed.Estimates
+	lists := map[diag.Role]*[]*pb.Statistics{diag.Judged: &packed.Values, diag.Described: &packed.Estimates}
+	values := s.Values
+	for _, column := range columns {
+		list := lists[column.Role]
+		if list == nil || len(values) == 0 {
+			continue
 		}
+		v := values[0]
+		values = values[1:]
 		*list = append(*list, &pb.Statistics{
 			Name: v.Name, Mean: v.Mean, Sd: v.SD, McseMean: v.MeanError, McseSd: v.SDError,
 			Quantiles: v.Quantiles, Rhat: v.RHat, EssBulk: v.BulkESS, EssTail: v.TailESS,

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/hastings/hastings/diag"
+	pb "github.com/hastings/hastings/gen/hastings/v1"
+	"github.com/hastings/hastings/internal/wire"
+)
+
+// A tracker fills a quarter of the memory that it is allowed, and needs some for
+// each value of each chain.
+const (
+	partialMemory         = 128 << 20
+	partialMemoryPerValue = 2 << 10
+)
+
+// partialSummary follows the draws as they come, because a cancelled call brings
+// no summary from the server.
+type partialSummary struct {
+	columns []diag.Column
+	tracker *diag.Tracker
+	drawn   bool
+	// latest is the server's last word on the values whose draws it does not send.
+	latest *pb.Summary
+}
+
+func (p *partialSummary) begin(start *pb.Start, quantiles []float64) (err error) {
+	for _, c := range start.Plan.GetColumns() {
+		column := diag.Column{Name: c.Name, Fixed: c.Fixed, Role: diag.Ignored}
+		if c.Role == pb.ColumnRole_COLUMN_ROLE_MONITORED {
+			column.Role = diag.Judged
+		}
+		p.columns = append(p.columns, column)
+	}
+	chains := int(start.Chains)
+	p.tracker, err = diag.NewTracker(diag.Config{
+		Columns: p.columns, Chains: chains, Quantiles: quantiles,
+		Memory: partialMemory + partialMemoryPerValue*chains*len(p.columns),
+	})
+	return err
+}
+
+func (p *partialSummary) add(draws *pb.Draws) {
+	p.tracker.Add(int(draws.Chain-1), draws.Values.GetValues())
+	p.drawn = true
+}
+
+func (p *partialSummary) hasDraws() bool { return p.drawn || p.latest.GetDraws() > 0 }
+
+// summarise describes the draws so far. An interrupt cuts a run short, unless it is open-ended.
+func (p *partialSummary) summarise(ctx context.Context, openEnded bool) (*pb.Summary, error) {
+	summary := proto.CloneOf(p.latest)
+	if p.drawn {
+		tracked, err := p.tracker.Summary(ctx)
+		if err != nil {
+			return nil, err
+		}
+		summary = wire.Summary(tracked, p.columns)
+	}
+	summary.Reason = pb.StopReason_STOP_REASON_CANCELLED
+
+	described := map[string]bool{}
+	for _, v := range summary.Values {
+		described[v.Name] = true
+	}
+	unsent := slices.DeleteFunc(p.latest.GetValues(), func(v *pb.Statistics) bool { return described[v.Name] })
+	summary.Values, summary.Estimates = append(summary.Values, unsent...), p.latest.GetEstimates()
+	if !p.drawn || len(unsent)+len(summary.Estimates) > 0 {
+		summary.Notes = append(summary.Notes, "Estimates, and values whose draws are not kept, are as they stood at the last report of progress.")
+	}
+	if !openEnded || !p.drawn {
+		summary.Trustworthy = false
+		summary.Warnings = append(summary.Warnings, &pb.Warning{Kind: "interrupted", Grave: true,
+			Message: "The run was interrupted, so it is shorter than was asked for."})
+	}
+	return summary, nil
+}

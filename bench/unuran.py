@@ -29,12 +29,20 @@ class Density:
 
 
 DENSITIES = {
-    "beta(2,5)": Density(lambda x: x * (1 - x) ** 4, lambda x: (1 - 5 * x) * (1 - x) ** 3, (0, 1), 0.2),
+    "beta(2,5)": Density(
+        lambda x: x * (1 - x) ** 4, lambda x: (1 - 5 * x) * (1 - x) ** 3, (0, 1), 0.2
+    ),
     "gamma(3,2)": Density(
-        lambda x: x * x * math.exp(-2 * x), lambda x: 2 * x * (1 - x) * math.exp(-2 * x), (0, math.inf), 1
+        lambda x: x * x * math.exp(-2 * x),
+        lambda x: 2 * x * (1 - x) * math.exp(-2 * x),
+        (0, math.inf),
+        1,
     ),
     "student_t(3,0,1)": Density(
-        lambda x: (1 + x * x / 3) ** -2, lambda x: -4 * x / 3 * (1 + x * x / 3) ** -3, (-math.inf, math.inf), 0
+        lambda x: (1 + x * x / 3) ** -2,
+        lambda x: -4 * x / 3 * (1 + x * x / 3) ** -3,
+        (-math.inf, math.inf),
+        0,
     ),
 }
 
@@ -42,7 +50,10 @@ DENSITIES = {
 def seconds(density: Density, seed: int) -> float:
     start = time.perf_counter()
     generator = TransformedDensityRejection(
-        density, mode=density.mode, domain=density.domain, random_state=np.random.default_rng(seed)
+        density,
+        mode=density.mode,
+        domain=density.domain,
+        random_state=np.random.default_rng(seed),
     )
     generator.rvs(DRAWS)
     return time.perf_counter() - start

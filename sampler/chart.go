@@ -20,8 +20,12 @@ type chart struct {
 	total        float64 // what the simplex's other coordinates leave to these
 }
 
-// newChart returns the chart for some coordinates of a space, and the space of z.
-func newChart(whole Space, coords []int, unconstrained bool) (chart, Space) {
+// newChart returns the chart for some of the target's coordinates, and the space of z.
+func (t *densityTarget) newChart(coords []int, unconstrained bool) (chart, Space) {
+	whole := t.space
+	if unconstrained {
+		whole = t.felt
+	}
 	c := chart{coords: coords, simplex: unconstrained && whole.simplex(), total: 1}
 	free := whole.subspace(coords)
 	free.Lower, free.Upper = slices.Clone(free.Lower), slices.Clone(free.Upper)

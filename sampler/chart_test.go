@@ -26,7 +26,7 @@ func TestChartsAgreeWithFiniteDifferences(t *testing.T) {
 			t.Fatal(err)
 		}
 		target, n := FromDistribution(d).(*densityTarget), d.Dim()
-		chart, free := newChart(target.space, c.coords, true)
+		chart, free := target.newChart(c.coords, true)
 		v := &view{density: target.newDensity(NewEnv(t.Context(), 1, 0)), chart: chart, x: make([]float64, n), grad: make([]float64, n)}
 		rng, m := setUpRand(), free.Dim()
 		x, z, grad := make([]float64, n), make([]float64, m), make([]float64, m)

@@ -78,13 +78,14 @@ func (c Custom) target() (*densityTarget, error) {
 	if len(c.Variables) == 0 {
 		c.Variables = []Parameter{{Name: "x"}}
 	}
-	t := &densityTarget{}
+	t := &densityTarget{owner: map[int]int{}, hasDensity: c.LogDensity != nil || c.Gradient != nil, hasGradient: c.Gradient != nil}
 	for _, p := range c.Variables {
 		if err := t.declare(p); err != nil {
 			return nil, err
 		}
 	}
 	t.space.Smooth = c.Gradient != nil && !slices.Contains(t.space.Integer, true)
+	t.felt = t.space
 	closed := make([]*FullConditional, t.space.Dim())
 	for i := range c.Conditionals {
 		if err := t.supply(&c.Conditionals[i], closed); err != nil {
@@ -128,12 +129,12 @@ func (t *densityTarget) supply(c *FullConditional, closed []*FullConditional) er
 	if err != nil {
 		return err
 	}
-	for _, other := range t.conditionals {
-		if i := slices.IndexFunc(coords, func(i int) bool { return slices.Contains(other.coords, i) }); i >= 0 {
-			return Refuse("target", "%s has two conditionals", t.space.Names[coords[i]])
+	for _, i := range coords {
+		if _, taken := t.owner[i]; taken {
+			return Refuse("target", "%s has two conditionals", t.space.Names[i])
 		}
 	}
-	t.conditionals = append(t.conditionals, knownConditional{coords: coords, draw: c.Draw})
+	t.addConditional(knownConditional{coords: coords, draw: c.Draw})
 	family, known := dist.Lookup(c.Family)
 	switch {
 	case c.Draw != nil && c.Family == "" && c.Params == nil:

@@ -16,6 +16,12 @@ type densityTarget struct {
 	open func() densityFuncs
 	// conditionals are the full conditionals that can be drawn exactly.
 	conditionals []knownConditional
+	// owner gives the place in conditionals of each coordinate that is there.
+	owner map[int]int
+	// hasDensity and hasGradient say which functions open gives.
+	hasDensity, hasGradient bool
+	// felt is the space less any bounds that are too remote to be worth transforming away.
+	felt Space
 	// alpha is set for a Dirichlet, every block of which can be drawn exactly.
 	alpha []float64
 }
@@ -31,7 +37,7 @@ type densityFuncs struct {
 }
 
 func (t *densityTarget) Joint(ctx context.Context) (Space, Density, error) {
-	if t.open().logDensity == nil {
+	if !t.hasDensity {
 		return Space{}, nil, errNoDensity("evaluating the target")
 	}
 	// The caller has no Guard, and cancels between evaluations.

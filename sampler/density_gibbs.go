@@ -23,7 +23,15 @@ type knownConditional struct {
 }
 
 func (t *densityTarget) hasClosedForm(i int) bool {
-	return slices.ContainsFunc(t.conditionals, func(c knownConditional) bool { return c.draw == nil && c.coords[0] == i })
+	place, ok := t.owner[i]
+	return ok && t.conditionals[place].draw == nil
+}
+
+func (t *densityTarget) addConditional(c knownConditional) {
+	for _, i := range c.coords {
+		t.owner[i] = len(t.conditionals)
+	}
+	t.conditionals = append(t.conditionals, c)
 }
 
 // withinBounds truncates a conditional to its variable's bounds, if they are tighter.
@@ -78,7 +86,7 @@ type densitySweep struct {
 	*densityPlan
 	warmup  *int
 	covered []bool
-	// linked has the same label for coordinates that a path of blocks joins.
+	// linked has the same label for proportions of a simplex that a path of blocks joins.
 	linked []int
 	blocks []func(env *Env, whole *view, start []float64) (Kernel, error)
 }
@@ -200,8 +208,8 @@ func (g *densitySweep) add(coords []int, move Move) error {
 }
 
 func (g *densitySweep) addKernel(coords []int, move Move) error {
-	chart, free := newChart(g.space, coords, move.Unconstrained())
-	free.Smooth = g.open().gradient != nil && !slices.Contains(free.Integer, true)
+	chart, free := g.newChart(coords, move.Unconstrained())
+	free.Smooth = g.hasGradient && !slices.Contains(free.Integer, true)
 	if move.Method == Auto && move.Proposal == nil && slices.Contains(free.Integer, true) {
 		move.Method = Slice
 	}
@@ -224,10 +232,8 @@ func (g *densitySweep) addKernel(coords []int, move Move) error {
 }
 
 func (g *densitySweep) exactFor(coords []int) (knownConditional, bool) {
-	for _, c := range g.conditionals {
-		if slices.Equal(slices.Sorted(slices.Values(c.coords)), coords) {
-			return c, true
-		}
+	if place, ok := g.owner[coords[0]]; ok && slices.Equal(g.conditionals[place].coords, coords) {
+		return g.conditionals[place], true
 	}
 	if g.alpha != nil {
 		return dirichletShares(g.alpha, coords), true
@@ -247,7 +253,7 @@ func (g *densitySweep) note(coords []int, how string) {
 	g.Steps = append(g.Steps, fmt.Sprintf("Update %s by %s.", g.space.subspace(coords).describe(), how))
 	for _, i := range coords {
 		g.covered[i] = true
-		if from, to := g.linked[i], g.linked[coords[0]]; from != to {
+		if from, to := g.linked[i], g.linked[coords[0]]; from != to && g.space.simplex() {
 			for j := range g.linked {
 				if g.linked[j] == from {
 					g.linked[j] = to

@@ -12,7 +12,8 @@ import (
 type densityPlan struct {
 	*densityTarget
 	Plan
-	method Method
+	method  Method
+	checked bool // by checkSampleable
 	// chart maps the chain's state to the original scale, and free describes that state.
 	chart chart
 	free  Space
@@ -77,7 +78,7 @@ func (t *densityTarget) chooseMethod(req Request) Method {
 
 func (p *densityPlan) planKernel(req Request) error {
 	move, all := req.Move, allCoordinates(p.space.Dim())
-	p.chart, p.free = newChart(p.space, all, p.method != Gibbs && p.method != Direct && move.Unconstrained())
+	p.chart, p.free = p.newChart(all, p.method != Gibbs && p.method != Direct && move.Unconstrained())
 	if p.method == Direct && p.space.family != nil {
 		p.Steps = []string{fmt.Sprintf("Independent draws from %s's own generator, with no warm-up.", familyName(p.space.family))}
 		p.newKernel = func(*Env, *view, []float64) (Kernel, error) { return direct{p.space.family.Clone()}, nil }
@@ -110,12 +111,15 @@ func (p *densityPlan) planKernel(req Request) error {
 }
 
 // prepare is Prepare, for a target on which a kernel that uses its density can work.
-func (t *densityTarget) prepare(move Move, space Space, warmup *int) (*Recipe, error) {
-	if t.open().logDensity == nil {
+func (p *densityPlan) prepare(move Move, space Space, warmup *int) (*Recipe, error) {
+	if !p.hasDensity {
 		return nil, errNoDensity(fmt.Sprintf("sampling %s by %v", space.describe(), move.Method))
 	}
-	if err := checkSampleable(t.space, move.Method); err != nil {
-		return nil, err
+	if !p.checked {
+		if err := checkSampleable(p.space, move.Method); err != nil {
+			return nil, err
+		}
+		p.checked = true
 	}
 	return Prepare(move, space, warmup)
 }
@@ -160,7 +164,7 @@ func (p *densityPlan) planColumns(req Request) error {
 			if list.field != "marginals" {
 				continue
 			}
-			if p.open().logDensity == nil && !p.hasClosedForm(i) {
+			if !p.hasDensity && !p.hasClosedForm(i) {
 				return errNoDensity("the marginal density of " + p.space.Names[i])
 			}
 			p.Marginals = append(p.Marginals, place[i])
@@ -215,7 +219,7 @@ func (p *densityPlan) newChain(env *Env) (*Chain, error) {
 			return p.conditionalAt(whole.density, point, p.recorded[p.Marginals[marginal]])
 		},
 	}
-	if whole.density.logDensity != nil {
+	if p.hasDensity {
 		chain.LogDensity = func(z []float64) float64 { return whole.density.LogDensity(original(z)) }
 	}
 	return chain, nil
@@ -237,7 +241,7 @@ func (t *densityTarget) conditionalAt(density *plainDensity, x []float64, i int)
 		c.Upper = x[i] + x[partner]
 	}
 	c.LogDensity = func(value float64) float64 {
-		if density.logDensity == nil {
+		if !t.hasDensity {
 			return math.Inf(-1)
 		}
 		if x[i] = value; partner >= 0 {

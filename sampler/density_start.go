@@ -101,7 +101,7 @@ func (p *densityPlan) findStart(env *Env, whole *view) ([]float64, error) {
 
 func (p *densityPlan) startProblem(whole *view, x, z []float64) string {
 	switch {
-	case whole.density.logDensity == nil:
+	case !p.hasDensity:
 		if !whole.density.admits(x) {
 			return "is outside the bounds"
 		}

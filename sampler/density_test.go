@@ -16,6 +16,7 @@ func TestEverySamplerRunsOnBoundedFamilies(t *testing.T) {
 	for target, first := range map[string]string{
 		"product(beta(0.5, 3), normal(0, 1, upper=-1), gamma(2, 3))": "beta(0.5, 3)",
 		"normal(0, 1, upper=-1)":                                     "normal(0, 1, upper=-1)",
+		"normal(0, 1, lower=-1e300, upper=1e17)":                     "normal(0, 1)",
 		"dirichlet([0.5, 2, 3])":                                     "beta(0.5, 5)",
 	} {
 		for method := sampler.Auto; method <= sampler.NUTS; method++ {

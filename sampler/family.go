@@ -17,16 +17,17 @@ func FromDistribution(d dist.Distribution) Target {
 	if d.Dim() > 1 {
 		x.Dims = []int{d.Dim()}
 	}
-	t := &densityTarget{variables: []Variable{x}, space: Space{family: d}}
+	t := &densityTarget{variables: []Variable{x}, space: Space{family: d}, owner: map[int]int{}, hasDensity: true, hasGradient: true}
 	_, exact := dist.AsConditionals(d)
 	for i := range d.Dim() {
 		lower, upper, integer := d.Bounds(i)
 		t.space.add(x.ElementName(i), lower, upper, integer)
 		if exact {
-			t.conditionals = append(t.conditionals, knownConditional{coords: []int{i}})
+			t.addConditional(knownConditional{coords: []int{i}})
 		}
 	}
 	t.space.Smooth = !slices.Contains(t.space.Integer, true)
+	t.felt = t.space.withoutRemoteBounds()
 	t.alpha, _ = dist.DirichletAlpha(d)
 	t.open = func() densityFuncs {
 		own := d.Clone()
@@ -39,6 +40,34 @@ func FromDistribution(d dist.Distribution) Target {
 		}
 	}
 	return t
+}
+
+// withoutRemoteBounds drops each bound that is very far from a distribution's
+// draws, as the log of the distance to it would round their differences away.
+func (s Space) withoutRemoteBounds() Space {
+	const draws, remote = 32, 1e6
+	if s.simplex() {
+		return s
+	}
+	rng, x := setUpRand(), make([]float64, s.Dim())
+	least, most := slices.Clone(s.Upper), slices.Clone(s.Lower)
+	for range draws {
+		s.family.Rand(rng, x)
+		for i, v := range x {
+			least[i], most[i] = min(least[i], v), max(most[i], v)
+		}
+	}
+	s.Lower, s.Upper = slices.Clone(s.Lower), slices.Clone(s.Upper)
+	for i := range x {
+		far := remote * (most[i] - least[i])
+		if least[i]-s.Lower[i] > far && !s.Integer[i] {
+			s.Lower[i] = math.Inf(-1)
+		}
+		if s.Upper[i]-most[i] > far && !s.Integer[i] {
+			s.Upper[i] = math.Inf(1)
+		}
+	}
+	return s
 }
 
 func (s *Space) add(name string, lower, upper float64, integer bool) {

@@ -13,6 +13,8 @@ const (
 	MarginalStates = 500
 	// MaxGridPoints is the longest grid that a caller may give.
 	MaxGridPoints = 4096
+	// Many chains share this many states, though each keeps a few.
+	pooledStates, leastStates = 4 * MarginalStates, 8
 
 	realGridPoints    = 128
 	integerGridPoints = 512
@@ -59,7 +61,7 @@ func EstimateMarginal(rng *rand.Rand, chains []MarginalChain, index int, grid []
 		m.Grid = chooseGrid(chains, m.Discrete)
 	}
 
-	states := len(chains[0].States)
+	states := max(leastStates, pooledStates/len(chains))
 	for _, c := range chains {
 		states = min(states, len(c.States))
 	}
@@ -68,8 +70,8 @@ func EstimateMarginal(rng *rand.Rand, chains []MarginalChain, index int, grid []
 	series := func(point, chain int) []float64 { return heights[(point*len(chains)+chain)*states:][:states] }
 	var normaliser normaliser
 	for k, c := range chains {
-		for s, state := range c.States[:states] {
-			conditional := c.Chain.Conditional(rng, state, index)
+		for s := range states {
+			conditional := c.Chain.Conditional(rng, c.States[s*len(c.States)/states], index)
 			m.Exact = m.Exact && conditional.Exact != nil
 			if err := normaliser.densities(conditional, m.Grid, row); err != nil {
 				return Marginal{}, err

@@ -25,9 +25,11 @@ const (
 func settleConstant(move Move, space Space, f Density) (logC float64, basis Basis, err error) {
 	s := &ratioSearch{
 		f: f, h: newSource(move.Proposal, space.Dim()), space: space, rng: setUpRand(),
-		x: make([]float64, space.Dim()), best: make([]float64, space.Dim()), highest: math.Inf(-1),
+		x: make([]float64, space.Dim()), best: make([]float64, space.Dim()),
+		highest: math.Inf(-1), hopeless: math.Inf(1),
 	}
 	logIntegral := s.sampleEnvelope()
+	s.hopeless = logIntegral - math.Log(leastAcceptance)
 	// A search stops a little short of the peak, and further short in many dimensions.
 	margin := 0.001 * float64(min(space.Dim()*space.Dim(), 50))
 	if space.Dim() == 1 && space.Integer[0] && space.Upper[0]-space.Lower[0] < maxEnumerated {
@@ -48,7 +50,7 @@ func settleConstant(move Move, space Space, f Density) (logC float64, basis Basi
 	case math.IsInf(logIntegral, -1):
 		return 0, 0, Refuse("proposal", "the envelope %v is hopeless: none of %d draws from it has any mass under the target",
 			move.Proposal, envelopeDraws)
-	case logIntegral-s.highest < math.Log(leastAcceptance):
+	case s.highest > s.hopeless:
 		return 0, 0, Refuse("proposal", "the envelope %v is too low at %s, where the target is %s times as high: "+
 			"it has lighter tails than the target, or fits so badly that fewer than %g of its candidates would be kept",
 			move.Proposal, point, formatExp(s.highest), leastAcceptance)
@@ -60,7 +62,7 @@ func settleConstant(move Move, space Space, f Density) (logC float64, basis Basi
 	switch {
 	case s.highest > logC:
 		return 0, 0, errBelowTarget(space, s.best, logC, s.highest-logC)
-	case logIntegral-logC < math.Log(leastAcceptance):
+	case logC > s.hopeless:
 		return 0, 0, Refuse("envelope_constant", "with the constant %s the envelope is hopeless: it would keep about %.2g of its candidates, "+
 			"and %s is enough", formatExp(logC), math.Exp(logIntegral-logC), formatExp(s.highest+margin))
 	case basis == Searched:
@@ -79,6 +81,8 @@ type ratioSearch struct {
 
 	x, best []float64
 	highest float64
+	// hopeless is the height that ends the search, so that the point it names is not absurdly far out.
+	hopeless float64
 }
 
 // consider returns the log ratio at s.x, less what rounding may have added to it.
@@ -91,7 +95,7 @@ func (s *ratioSearch) consider() float64 {
 			return math.Inf(-1)
 		}
 	}
-	if !s.space.interior(s.x) {
+	if s.highest > s.hopeless || !s.space.interior(s.x) {
 		return math.Inf(-1)
 	}
 	logF, logH := s.f.LogDensity(s.x), s.h.LogDensity(s.x)

@@ -185,6 +185,10 @@ var distributions = []*Distribution{
 		},
 	},
 	{
+		Name: "dscaled.gamma", Params: []Param{scalar("s", positive), scalar("df", positive)},
+		support: fromZero, formula: scaledGammaFormula, draw: drawScaledGamma,
+	},
+	{
 		Name: "dnormmix", Params: []Param{vector("mu", anyReal), vector("tau", positive), vector("p", nonNegative)},
 		formula: normalMixtureFormula, draw: drawNormalMixture,
 	},

@@ -75,6 +75,19 @@ func (t terms) student(squared, k expr.Expr, n float64) {
 	t.power(t.Div(squared, k).Plus(1), half.Neg())
 }
 
+// scaledGammaFormula is the density of a precision whose standard deviation is a half t with scale s.
+func scaledGammaFormula(t terms, x, p []expr.Expr) {
+	s, df := p[0], p[1]
+	t.student(t.Reciprocal(t.Mul(x[0], t.Square(s))), df, 1)
+	t.add(t.Log(s).Neg(), t.Log(x[0]).Times(-1.5))
+}
+
+func drawScaledGamma(b *Builder, p []expr.Expr, _ int) []expr.Expr {
+	half := p[1].Times(0.5)
+	precision := Law{Distribution: Gamma, Params: []expr.Expr{half, half}}.Draw(b)[0]
+	return []expr.Expr{b.Div(precision, b.Square(b.Mul(p[0], b.StandardNormal())))}
+}
+
 func laplaceFormula(t terms, x, p []expr.Expr) {
 	mu, tau := p[0], p[1]
 	t.add(t.Log(tau.Times(0.5)), t.Mul(tau, t.Unary(expr.Abs, t.Sub(x[0], mu))).Neg())

@@ -104,10 +104,13 @@ func (e *ellipse) distance(x []float64) float64 {
 		}
 		return total
 	}
-	vec.Sub(e.offset, x, e.centre)
+	// Below about 20 dimensions, these two loops are quicker than calls to vec.
+	for i, c := range e.centre {
+		e.offset[i] = x[i] - c
+	}
 	clear(z)
 	vec.MatVec(z, e.whiten, e.offset)
-	return vec.Dot(z, z)
+	return dot(z, z)
 }
 
 // pull writes -weight/2 times the gradient of the last distance.

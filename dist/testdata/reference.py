@@ -204,7 +204,7 @@ FAMILIES: dict[str, Callable[..., Law]] = {
     ),
 }
 
-MPMATH = {
+MPMATH: dict[str, list[float]] = {
     "normal(0, 1)": [-1e5, -38, -30.01, -29.99, 8.5, 45],
     "normal(5e-12, 1e-12)": [-4e-11, 5.5e-12, 1e-10],
     "log_normal(0, 30)": [5e-324, 1e-200, 2, 1e300],

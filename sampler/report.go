@@ -36,10 +36,11 @@ func (r *RejectionReport) AcceptanceRate() float64 {
 
 // LogNormaliser estimates the log of the target's integral, which is c times the
 // chance of acceptance, and gives the standard error of that log. The error is
-// also the relative error of the integral itself. Both are NaN before any draw.
+// also the relative error of the integral itself. Neither is finite before any draw.
 func (r *RejectionReport) LogNormaliser() (estimate, standardError float64) {
-	rate := r.AcceptanceRate()
-	return r.LogConstant + math.Log(rate), math.Sqrt((1 - rate) / float64(r.Accepted))
+	// That nothing was rejected does not show that nothing could be.
+	missed := float64(max(1, r.Candidates-r.Accepted)) / float64(r.Candidates)
+	return r.LogConstant + math.Log(r.AcceptanceRate()), math.Sqrt(missed / float64(r.Accepted))
 }
 
 // PoolReports combines the reports of a run's chains. It adds their counts, and

@@ -76,9 +76,9 @@ func (d domain) fault(x float64) string {
 	switch {
 	case math.IsNaN(x) || math.IsInf(x, 0):
 		return "a finite number"
-	case d == positive && x <= 0:
+	case (d == positive || d == shape) && x <= 0:
 		return "positive"
-	case d == nonNegative && x < 0:
+	case (d == nonNegative || d == shapeOrZero) && x < 0:
 		return "at least 0"
 	case d == probability && (x < 0 || x > 1):
 		return "between 0 and 1"

@@ -53,10 +53,17 @@ type domain int
 const (
 	anyReal domain = iota
 	positive
+	shape // positive, and no more than MaxShape if it is random
+	shapeOrZero
 	nonNegative
 	probability
 	count
 )
+
+// MaxShape is the greatest value with any mass of a random shape parameter, such as
+// the degrees of freedom of a t. By then a family equals its limit to eleven digits,
+// and further on, rounding in the gamma functions would make false modes.
+const MaxShape = 1e11
 
 func scalar(name string, d domain) Param { return Param{Name: name, domain: d} }
 func vector(name string, d domain) Param { return Param{Name: name, Rank: 1, domain: d} }
@@ -78,11 +85,11 @@ var (
 		logSurvival: func(b *Builder, x expr.Expr, p []expr.Expr) expr.Expr { return normalSurvival(b, b.Log(x), p) },
 	}
 	Gamma = &Distribution{
-		Name: "dgamma", Params: []Param{scalar("shape", positive), scalar("rate", positive)},
+		Name: "dgamma", Params: []Param{scalar("shape", shape), scalar("rate", positive)},
 		family: "gamma", support: fromZero, formula: gammaFormula,
 	}
 	Beta = &Distribution{
-		Name: "dbeta", Params: []Param{scalar("a", positive), scalar("b", positive)},
+		Name: "dbeta", Params: []Param{scalar("a", shape), scalar("b", shape)},
 		family: "beta", support: zeroToOne, formula: betaFormula,
 	}
 	Binomial = &Distribution{
@@ -102,11 +109,11 @@ var (
 		support: fromZero, formula: multinomialFormula, draw: drawMultinomial,
 	}
 	Dirichlet = &Distribution{
-		Name: "ddirch", aliases: []string{"ddirich"}, Params: []Param{vector("alpha", nonNegative)}, Shape: Proportions,
+		Name: "ddirch", aliases: []string{"ddirich"}, Params: []Param{vector("alpha", shapeOrZero)}, Shape: Proportions,
 		support: zeroToOne, formula: dirichletFormula, draw: drawDirichlet,
 	}
 	Wishart = &Distribution{
-		Name: "dwish", Params: []Param{matrix("R"), scalar("k", positive)}, Shape: Precision,
+		Name: "dwish", Params: []Param{matrix("R"), scalar("k", shape)}, Shape: Precision,
 		formula: wishartFormula, draw: drawWishart,
 	}
 	MultivariateNormal = &Distribution{
@@ -131,7 +138,7 @@ var (
 var distributions = []*Distribution{
 	Normal, LogNormal, Gamma, Beta, Binomial, Poisson, Categorical, Multinomial, Dirichlet, Wishart, MultivariateNormal, Flat, Interval, Sum,
 	{
-		Name: "dt", Params: []Param{mu, tau, scalar("k", positive)}, family: "student_t", formula: studentFormula,
+		Name: "dt", Params: []Param{mu, tau, scalar("k", shape)}, family: "student_t", formula: studentFormula,
 		native: func(b *Builder, p []expr.Expr) []expr.Expr { return []expr.Expr{p[2], p[0], b.InverseSqrt(p[1])} },
 	},
 	{Name: "ddexp", Params: []Param{mu, tau}, family: "laplace", native: rateToScale, formula: laplaceFormula},
@@ -146,7 +153,7 @@ var distributions = []*Distribution{
 		logSurvival: func(b *Builder, x expr.Expr, p []expr.Expr) expr.Expr { return b.Mul(p[0], x).Neg() },
 	},
 	{
-		Name: "dchisqr", aliases: []string{"dchisq"}, Params: []Param{scalar("k", positive)}, family: "chi_square", support: fromZero,
+		Name: "dchisqr", aliases: []string{"dchisq"}, Params: []Param{scalar("k", shape)}, family: "chi_square", support: fromZero,
 		formula: func(t terms, x, p []expr.Expr) { gammaFormula(t, x, []expr.Expr{p[0].Times(0.5), expr.Const(0.5)}) },
 	},
 	{
@@ -170,7 +177,7 @@ var distributions = []*Distribution{
 		formula: func(t terms, x, p []expr.Expr) { t.trials(x[0], x[0].Complement(), p[0]) },
 	},
 	{
-		Name: "dnegbin", aliases: []string{"dnbinom"}, Params: []Param{scalar("p", probability), scalar("r", nonNegative)}, Shape: Integer,
+		Name: "dnegbin", aliases: []string{"dnbinom"}, Params: []Param{scalar("p", probability), scalar("r", shapeOrZero)}, Shape: Integer,
 		family: "negative_binomial", native: reordered(1, 0), support: fromZero, formula: negativeBinomialFormula,
 	},
 	{
@@ -185,7 +192,7 @@ var distributions = []*Distribution{
 		},
 	},
 	{
-		Name: "dscaled.gamma", Params: []Param{scalar("s", positive), scalar("df", positive)},
+		Name: "dscaled.gamma", Params: []Param{scalar("s", positive), scalar("df", shape)},
 		support: fromZero, formula: scaledGammaFormula, draw: drawScaledGamma,
 	},
 	{
@@ -193,7 +200,7 @@ var distributions = []*Distribution{
 		formula: normalMixtureFormula, draw: drawNormalMixture,
 	},
 	{
-		Name: "dmt", Params: []Param{vector("mu", anyReal), matrix("Omega"), scalar("k", positive)}, Shape: Vector,
+		Name: "dmt", Params: []Param{vector("mu", anyReal), matrix("Omega"), scalar("k", shape)}, Shape: Vector,
 		formula: multivariateTFormula, draw: drawMultivariateT,
 	},
 }

@@ -201,6 +201,9 @@ func (l Law) requireValid(t terms) {
 		if p.domain == probability {
 			t.add(t.RequireOrder(value, one))
 		}
+		if (p.domain == shape || p.domain == shapeOrZero) && !value.IsConst() {
+			t.add(t.RequireOrder(value, expr.Const(MaxShape)))
+		}
 		if p.domain == count {
 			t.requireWhole(value)
 		}

@@ -19,8 +19,6 @@ type block struct {
 	logDensity expr.Expr
 	// density and leave vary with the coordinates. enter reads the whole state.
 	density, enter, leave *program.Program
-	// standardised lists the unknowns that have been non-centred.
-	standardised []int
 }
 
 // newBlock returns the block of some unknowns, whose conditional density is the product of the factors.

@@ -135,12 +135,22 @@ func (p *posterior) collected(e expr.Expr) expr.Expr {
 	return p.Collect(&sum, p.reduce)
 }
 
+// statistics returns the sufficient statistics of the gamma or the beta family.
+func (p *posterior) statistics(d *bugs.Distribution) func(x []expr.Expr) []expr.Expr {
+	return func(x []expr.Expr) []expr.Expr {
+		if d == bugs.Beta {
+			return []expr.Expr{p.Log(x[0]), p.Log(x[0].Complement())}
+		}
+		return []expr.Expr{p.Log(x[0]), x[0]}
+	}
+}
+
 // gammaRule: log density = (shape - 1)·log x - rate·x.
 func gammaRule(p *posterior, plate []*graph.Random, logDensity expr.Expr) ([]bugs.Law, bool) {
 	if !p.allWithin(plate, expr.NonNegative) {
 		return nil, false
 	}
-	coefs, ok := p.coefficients(plate, logDensity, func(x []expr.Expr) []expr.Expr { return []expr.Expr{p.Log(x[0]), x[0]} })
+	coefs, ok := p.coefficients(plate, logDensity, p.statistics(bugs.Gamma))
 	laws := make([]bugs.Law, len(plate))
 	for i := 0; ok && i < len(plate); i++ {
 		shape, rate := coefs[i][0].Plus(1), coefs[i][1].Neg()
@@ -155,7 +165,7 @@ func betaRule(p *posterior, plate []*graph.Random, logDensity expr.Expr) ([]bugs
 	if !p.allWithin(plate, expr.Unit) {
 		return nil, false
 	}
-	coefs, ok := p.coefficients(plate, logDensity, func(x []expr.Expr) []expr.Expr { return []expr.Expr{p.Log(x[0]), p.Log(x[0].Complement())} })
+	coefs, ok := p.coefficients(plate, logDensity, p.statistics(bugs.Beta))
 	laws := make([]bugs.Law, len(plate))
 	for i := 0; ok && i < len(plate); i++ {
 		a, b := coefs[i][0].Plus(1), coefs[i][1].Plus(1)

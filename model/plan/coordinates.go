@@ -19,6 +19,18 @@ type coordinates struct {
 	logJacobian     expr.Sum
 	// rewrite applies values to any expression.
 	rewrite func(expr.Expr) expr.Expr
+	// moved rewrites an expression in the coordinates that these were derived from, if any.
+	moved func(expr.Expr) expr.Expr
+	// place gives the coordinate that stands for an unknown.
+	place map[int]int
+}
+
+func (c *coordinates) nodesFor(unknowns []int) []expr.ID {
+	nodes := make([]expr.ID, len(unknowns))
+	for i, k := range unknowns {
+		nodes[i] = c.nodes[c.place[k]]
+	}
+	return nodes
 }
 
 // charter builds coordinates one node after another, since a bound can depend on an earlier unknown.
@@ -31,7 +43,7 @@ type charter struct {
 // chart returns coordinates for some unknowns, which are in increasing order and
 // hold any simplex or matrix whole. With unconstrained they range over all reals.
 func (p *posterior) chart(unknowns []int, unconstrained bool) *coordinates {
-	c := charter{p, &coordinates{}, p.NewSubstitution(0)}
+	c := charter{p, &coordinates{place: map[int]int{}}, p.NewSubstitution(0)}
 	c.rewrite = c.substitution.Apply
 	for len(unknowns) > 0 {
 		r, n := p.Unknowns[unknowns[0]].Random, 1
@@ -53,16 +65,17 @@ func (p *posterior) chart(unknowns []int, unconstrained bool) *coordinates {
 	return c.coordinates
 }
 
-func (c charter) keep(k int) {
-	c.nodes, c.names = append(c.nodes, c.Unknowns[k].Node), append(c.names, c.Unknowns[k].Name())
-	c.values, c.inverse = append(c.values, c.value(k)), append(c.inverse, c.value(k))
+func (c charter) add(k int, node, inverse expr.Expr) expr.Expr {
+	c.place[k] = len(c.nodes)
+	c.nodes, c.names, c.inverse = append(c.nodes, node.Node), append(c.names, c.Unknowns[k].Name()), append(c.inverse, inverse)
+	return node
 }
+
+func (c charter) keep(k int) { c.values = append(c.values, c.add(k, c.value(k), c.value(k))) }
 
 // coordinate adds a coordinate that stands for an unknown.
 func (c charter) coordinate(k int, inverse expr.Expr) expr.Expr {
-	u := c.NewInput(expr.Reals, false)
-	c.nodes, c.names, c.inverse = append(c.nodes, u.Node), append(c.names, c.Unknowns[k].Name()), append(c.inverse, inverse)
-	return u
+	return c.add(k, c.NewInput(expr.Reals, false), inverse)
 }
 
 func (c charter) set(k int, value expr.Expr) {

@@ -143,20 +143,16 @@ type unit []int
 // plates divides some unknowns into sets of nodes that come from one statement and
 // share no factor. Those are independent given the rest, and are updated at once.
 func (s *sweep) plates(unknowns []int) (plates [][]unit) {
-	var order []uint32
-	bySite := map[uint32][]unit{}
-	for len(unknowns) > 0 {
-		r, n := s.Unknowns[unknowns[0]].Random, 1
-		for n < len(unknowns) && s.Unknowns[unknowns[n]].Random == r {
-			n++
+	for _, group := range s.byStatement(unknowns) {
+		var units []unit
+		for len(group) > 0 {
+			n := 1
+			for n < len(group) && s.Unknowns[group[n]].Random == s.Unknowns[group[0]].Random {
+				n++
+			}
+			units, group = append(units, group[:n:n]), group[n:]
 		}
-		if bySite[r.Site()] == nil {
-			order = append(order, r.Site())
-		}
-		bySite[r.Site()], unknowns = append(bySite[r.Site()], unknowns[:n:n]), unknowns[n:]
-	}
-	for _, site := range order {
-		plates = append(plates, s.colour(bySite[site])...)
+		plates = append(plates, s.colour(units)...)
 	}
 	return plates
 }

@@ -120,7 +120,7 @@ func (p *posterior) withoutMeansOfEffects(unknowns []int) []int {
 	for count := len(unknowns) + 1; len(unknowns) > 0 && len(unknowns) < count; {
 		count = len(unknowns)
 		means := p.NewAncestry()
-		for _, k := range p.freeWhere(func(u graph.Unknown) bool { return isHierarchical(u.Random) }) {
+		for _, k := range p.freeWhere(func(u graph.Unknown) bool { return p.isEffect(u.Random) }) {
 			if _, inside := slices.BinarySearch(unknowns, k); !inside {
 				means.Add(p.Unknowns[k].Random.Params...)
 			}

@@ -149,12 +149,15 @@ func (p *planner) removeLeavesAndSay() {
 func (p *planner) planAuto() error {
 	p.removeLeavesAndSay()
 	if p.uses(summing) {
-		if summed := p.sumOut(); len(summed) > 0 {
+		if summed := append(p.sumOutCounts(), p.sumOut()...); len(summed) > 0 {
 			p.say("Sum the discrete %s out, and draw them back for output.", p.describe(summed))
 		}
 	}
 	singly := p.findRough()
 	if p.uses(integrating) && len(singly) <= maxRoughWithIntegration {
+		if integrated := p.integrateMixing(); len(integrated) > 0 {
+			p.say("Integrate the conjugate %s out, and draw them back for output.", p.describe(integrated))
+		}
 		if integrated := p.integrateNormals(); len(integrated) > 0 {
 			p.say("Integrate the jointly normal %s out, and draw them back for output.", p.describe(integrated))
 		}
@@ -248,10 +251,10 @@ func (p *planner) prepareBlock(unknowns []int, factors []factor, move sampler.Mo
 	b := p.newBlock(unknowns, factors, move.Unconstrained())
 	b.space.Conditional = inSweep
 	if (move.Method == sampler.Auto || move.Method == sampler.NUTS) && move.Proposal == nil && p.uses(nonCentring) {
-		p.standardise(b, factors, p.starts.pilot)
-	}
-	if len(b.standardised) > 0 {
-		p.say("Non-centre %s, each as far as its data leave it to the prior.", p.describe(b.standardised))
+		var standardised []int
+		if b, standardised = p.standardise(b, factors, p.starts.pilot); len(standardised) > 0 {
+			p.say("Non-centre %s, each as far as its data leave it to the prior.", p.describe(standardised))
+		}
 	}
 	p.compileBlock(b)
 	recipe, err := sampler.Prepare(move, b.space, p.req.Warmup)

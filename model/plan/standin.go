@@ -1,0 +1,129 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/optimize"
+
+	"github.com/hastings/hastings/model/expr"
+	"github.com/hastings/hastings/model/program"
+)
+
+// The normal stand-in for the likelihood of some effects has the true one's slope
+// and curvature at a pilot point, as in a step of iteratively reweighted least squares.
+
+// pilotSteps bounds the search for the pilot point, which need not be precise.
+const pilotSteps = 40
+
+// machineAt returns a machine for some outputs, with the other unknowns fixed at a state.
+func (p *posterior) machineAt(state []float64, varying []expr.ID, outputs ...expr.Expr) *program.Machine {
+	m := program.Compile(p.Graph.Graph, outputs, varying).NewMachine(program.Unmetered)
+	m.Fix(state)
+	return m
+}
+
+// pilot climbs the fully non-centred density, which unlike the centred one has no
+// spike at zero variance. It returns the point in the block's own coordinates.
+func (e *effects) pilot(nonCentred *block, state []float64) []float64 {
+	best, lowest := slices.Clone(e.machineAt(state, nil, nonCentred.inverse...).Eval(nil)), math.Inf(1)
+	m := e.machineAt(state, nonCentred.nodes, e.Fuse(nonCentred.logDensity).Neg())
+	problem := optimize.Problem{
+		Func: func(x []float64) float64 {
+			cost := -program.Mass(-m.Eval(x)[0])
+			if cost < lowest {
+				lowest, best = cost, slices.Clone(x)
+			}
+			return cost
+		},
+		Grad: func(grad, x []float64) { m.Gradient(x, grad) },
+	}
+	settings := &optimize.Settings{MajorIterations: pilotSteps, FuncEvaluations: 4 * pilotSteps}
+	// A search that ends early, for whatever reason, has still found its best point.
+	_, _ = optimize.Minimize(problem, best, settings, &optimize.LBFGS{Linesearcher: &optimize.Backtracking{}})
+	back := make([]expr.Expr, len(best))
+	for i, id := range e.block.nodes {
+		back[i] = nonCentred.moved(expr.Of(id))
+	}
+	return e.machineAt(state, nonCentred.nodes, back...).Eval(best)
+}
+
+// standIns returns two stand-ins at the point x. The coupled one has a row for each
+// linear predictor, and the separate one a row for each effect.
+func (e *effects) standIns(x, state []float64) (coupled, separate []expr.Row) {
+	var sum expr.Sum
+	sum.Add(e.block.logDensity)
+	for _, row := range e.prior {
+		sum.Add(e.Mul(row.Weight, e.Square(row.Residual)).Times(0.5))
+	}
+	likelihood := e.Collect(&sum, false)
+
+	at, slopes, curvatures := e.curvatures(likelihood, e.nodes, x, state)
+	for i, h := range curvatures {
+		// An effect that the data only push one way has no peak to stand in for.
+		if h > 0 && h < math.Inf(1) && math.Abs(slopes[i]) < 5*math.Sqrt(h)+5*h {
+			row := func(weight float64) expr.Row {
+				return expr.Row{Weight: expr.Const(weight), Residual: expr.Of(e.nodes[i]).Plus(-at[i] - slopes[i]/weight)}
+			}
+			// In the coupled stand-in this row carries the slope, and next to no curvature.
+			coupled, separate = append(coupled, row(h/100)), append(separate, row(h))
+		}
+	}
+	predictors := e.predictors(likelihood)
+	at, _, curvatures = e.curvatures(likelihood, predictors, x, state)
+	for i, h := range curvatures {
+		if h > 0 && h < math.Inf(1) {
+			coupled = append(coupled, expr.Row{Weight: expr.Const(h), Residual: expr.Of(predictors[i]).Plus(-at[i])})
+		}
+	}
+	return coupled, separate
+}
+
+// predictors lists the nodes that are linear in the effects, and go on into something that is not.
+func (e *effects) predictors(likelihood expr.Expr) (found []expr.ID) {
+	dependence := e.DependenceOn(e.nodes)
+	var linear, used expr.Table[bool]
+	isCurved := func(id expr.ID) bool { return dependence.Depends(id) && !linear.Get(id) }
+	for _, id := range dependence.Between(likelihood) {
+		if op := e.Op(id); op == expr.Input || op == expr.Linear && !slices.ContainsFunc(e.Args(id), isCurved) {
+			*linear.At(id) = true
+			continue
+		}
+		for _, arg := range e.Args(id) {
+			if linear.Get(arg) && !used.Get(arg) && id != likelihood.Node {
+				*used.At(arg), found = true, append(found, arg)
+			}
+		}
+	}
+	return found
+}
+
+// curvatures returns the value of each node at x, and the likelihood's slope and
+// negative curvature in it. Nodes from one place in the model seldom share an
+// observation, so one gradient serves all of them.
+func (e *effects) curvatures(likelihood expr.Expr, nodes []expr.ID, x, state []float64) (values, slopes, curvatures []float64) {
+	shift, inputs, plain := e.NewSubstitution(0), slices.Clone(e.block.nodes), make([]expr.Expr, len(nodes))
+	groups := map[uint32][]int{}
+	for i, id := range nodes {
+		e.Site, plain[i] = e.SiteOf(id), expr.Of(id)
+		nudge := e.NewInput(expr.Reals, false)
+		shift.Set(id, e.Add(plain[i], nudge))
+		inputs, groups[e.Site] = append(inputs, nudge.Node), append(groups[e.Site], i)
+	}
+	const step = 1e-5
+	m := e.machineAt(state, inputs, shift.Apply(likelihood))
+	point, here, nearby := append(slices.Clone(x), make([]float64, len(nodes))...), make([]float64, len(inputs)), make([]float64, len(inputs))
+	m.Gradient(point, here)
+	slopes, curvatures = here[len(x):], make([]float64, len(nodes))
+	for _, group := range groups {
+		clear(point[len(x):])
+		for _, i := range group {
+			point[len(x)+i] = step
+		}
+		m.Gradient(point, nearby)
+		for _, i := range group {
+			curvatures[i] = (slopes[i] - nearby[len(x)+i]) / step
+		}
+	}
+	return e.machineAt(state, e.block.nodes, plain...).Eval(x), slopes, curvatures
+}

@@ -104,7 +104,8 @@ func warmChain(tb testing.TB, target sampler.Target, req sampler.Request) *drive
 }
 
 func (c *driven) warmUp() {
-	for i := 0; !c.warm() || i < c.plan.BurnIn; i++ {
+	for i, settled := 0, false; !settled || i <= c.plan.BurnIn; i++ {
+		settled = c.warm()
 	}
 	if adaptive, ok := c.Kernel.(sampler.Adaptive); ok {
 		adaptive.Freeze()

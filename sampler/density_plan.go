@@ -12,8 +12,9 @@ import (
 type densityPlan struct {
 	*densityTarget
 	Plan
-	method  Method
-	checked bool // by checkSampleable
+	method Method
+	// usesDensity is false if every update is an exact draw.
+	usesDensity bool
 	// chart maps the chain's state to the original scale, and free describes that state.
 	chart chart
 	free  Space
@@ -115,11 +116,11 @@ func (p *densityPlan) prepare(move Move, space Space, warmup *int) (*Recipe, err
 	if !p.hasDensity {
 		return nil, errNoDensity(fmt.Sprintf("sampling %s by %v", space.describe(), move.Method))
 	}
-	if !p.checked {
+	if !p.usesDensity {
 		if err := checkSampleable(p.space, move.Method); err != nil {
 			return nil, err
 		}
-		p.checked = true
+		p.usesDensity = true
 	}
 	return Prepare(move, space, warmup)
 }
@@ -228,7 +229,7 @@ func (p *densityPlan) newChain(env *Env) (*Chain, error) {
 // conditionalAt gives the full conditional of coordinate i. It takes x over as scratch space.
 func (t *densityTarget) conditionalAt(density *plainDensity, x []float64, i int) Conditional {
 	if t.hasClosedForm(i) {
-		// Invalid parameters at a saved state would already have ended a Gibbs run.
+		// Where the parameters are invalid, the density has the last word.
 		if u, err := density.closedForm(x, i); err == nil {
 			return Conditional{Exact: withinBounds(u, t.space.Lower[i], t.space.Upper[i])}
 		}

@@ -107,7 +107,7 @@ func (p *densityPlan) startProblem(whole *view, x, z []float64) string {
 		}
 	case math.IsInf(whole.density.LogDensity(x), -1):
 		return "has no mass under the target"
-	case (p.method == Gibbs || p.chart.transforms()) && !p.space.interior(x) || math.IsInf(whole.LogDensity(z), -1):
+	case (p.method == Gibbs && p.usesDensity || p.chart.transforms()) && !p.space.interior(x) || math.IsInf(whole.LogDensity(z), -1):
 		return "is on a bound, from which the chain cannot move"
 	}
 	return ""

@@ -13,6 +13,7 @@ import (
 )
 
 func TestEverySamplerRunsOnBoundedFamilies(t *testing.T) {
+	t.Parallel()
 	for target, first := range map[string]string{
 		"product(beta(0.5, 3), normal(0, 1, upper=-1), gamma(2, 3))": "beta(0.5, 3)",
 		"normal(0, 1, upper=-1)":                                     "normal(0, 1, upper=-1)",

@@ -12,6 +12,7 @@ import (
 
 // Under the fixed scan E[x' | x] = 16·(x + 2)/22, so the lag-1 autocorrelation is 16/22.
 func TestBetaBinomialGibbsHasItsKnownAutocorrelation(t *testing.T) {
+	t.Parallel()
 	const mean, variance = 16.0 / 3, 16 * 2 * 4 * 22.0 / (36 * 7)
 	draws := warmChain(t, betaBinomial(), sampler.Request{}).draws(200_000)
 	stattest.CDF(t, "x", draws[0], cdfOf("beta_binomial(16, 2, 4)"))
@@ -24,6 +25,7 @@ func TestBetaBinomialGibbsHasItsKnownAutocorrelation(t *testing.T) {
 }
 
 func TestGibbsOnMultivariateFamilies(t *testing.T) {
+	t.Parallel()
 	const (
 		normal      = "multivariate_normal([1, 2, 3], [[4, 1.6, 0], [1.6, 1, 0.2], [0, 0.2, 1]])"
 		proportions = "dirichlet([0.3, 2, 1, 4])"
@@ -60,6 +62,13 @@ func TestGibbsOnMultivariateFamilies(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Nearly every draw of this Dirichlet has one proportion that rounds to 1.
+func TestGibbsOnASparseDirichlet(t *testing.T) {
+	target := family("dirichlet([0.001, 0.002, 0.001, 0.001, 0.001, 0.001, 0.001])")
+	draws := warmChain(t, target, sampler.Request{Move: by(sampler.Gibbs, "")}).draws(50_000)
+	stattest.Mean(t, "x[2]", draws[1], 0.25)
 }
 
 func TestSuppliedConditionalsAreTruncatedOrDrawn(t *testing.T) {

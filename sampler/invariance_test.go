@@ -55,6 +55,7 @@ func TestExactMatrixIsReversible(t *testing.T) {
 }
 
 func TestEveryKernelIsReversibleOnAFiniteSpace(t *testing.T) {
+	t.Parallel()
 	for name, move := range map[string]sampler.Move{
 		"direct":            by(sampler.Direct, ""),
 		"built envelope":    by(sampler.Rejection, ""),
@@ -126,6 +127,7 @@ func (m *jointModel) target() sampler.Custom {
 }
 
 func TestEveryKernelPassesTheJointDistributionTest(t *testing.T) {
+	t.Parallel()
 	const lopsided = "multivariate_t(df=5, location=[0.4, -0.3], scale=[[1, -0.5], [-0.5, 1]])"
 	blockOfB := func(move sampler.Move) []sampler.Block { return []sampler.Block{{Values: []string{"b"}, Move: move}} }
 	for name, req := range map[string]sampler.Request{
@@ -174,6 +176,7 @@ func TestEveryKernelPassesTheJointDistributionTest(t *testing.T) {
 
 // Two uniform parameters have one toss with chance a·b, so their prior is an envelope with c = 1.
 func TestRejectionPassesTheJointDistributionTest(t *testing.T) {
+	t.Parallel()
 	move := withConstant(by(sampler.Rejection, "uniform(0, 1)"), 1)
 	for _, req := range []sampler.Request{{Move: move}, {Blocks: []sampler.Block{{Values: []string{"x[1]"}, Move: move}}}} {
 		heads := 0.0
@@ -186,7 +189,7 @@ func TestRejectionPassesTheJointDistributionTest(t *testing.T) {
 			Prior:      func(rng *rand.Rand) { x[0], x[1] = rng.Float64(), rng.Float64() },
 			Data:       func(rng *rand.Rand) { heads = math.Floor(rng.Float64() + x[0]*x[1]) },
 			Update:     func(*rand.Rand) { chain.step() },
-			Statistics: func() []float64 { return []float64{x[0], x[1], x[0] * x[1], heads * x[0]} },
-		}.Check(t, stattest.Rand(2), 30_000)
+			Statistics: func() []float64 { return []float64{x[0], x[1], x[0] * x[1], heads * x[0], (heads - x[0]*x[1]) * x[0] * x[1]} },
+		}.Check(t, stattest.Rand(2), 60_000)
 	}
 }

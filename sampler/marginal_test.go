@@ -67,6 +67,7 @@ func TestMarginalsMatchTheirClosedForms(t *testing.T) {
 }
 
 func TestMarginalBandsCoverAtTheirStatedRate(t *testing.T) {
+	t.Parallel()
 	const runs = 300
 	want, covered := math.Exp(parsed("beta_binomial(16, 2, 4)").LogDensity([]float64{3})), 0.0
 	for seed := range uint64(runs) {

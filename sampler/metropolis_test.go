@@ -43,6 +43,7 @@ func TestUndefinedRatioIsRejected(t *testing.T) {
 }
 
 func TestChainsMatchTheirTargets(t *testing.T) {
+	t.Parallel()
 	const gapped = "mixture(weights=[1, 2], uniform(0, 1), uniform(2, 3))"
 	for _, c := range []struct {
 		target string

@@ -19,6 +19,7 @@ func checkNormaliser(t *testing.T, r *sampler.RejectionReport, want float64) {
 }
 
 func TestBuiltEnvelopes(t *testing.T) {
+	t.Parallel()
 	for text, basis := range map[string]sampler.Basis{
 		"beta(2, 5)": sampler.Proved, "gamma(3, 2)": sampler.Proved, "student_t(3, 0, 1)": sampler.Proved,
 		"student_t(0.3, 0, 1)": sampler.Proved, "gamma(0.1, 1)": sampler.Proved, "beta(0.5, 0.5)": sampler.Proved,
@@ -47,6 +48,7 @@ func TestBuiltEnvelopes(t *testing.T) {
 
 // The strips hold about a thousandth each, so a fault in their caps shows only in bins finer than they are.
 func TestBuiltEnvelopeIsRightWithinItsStrips(t *testing.T) {
+	t.Parallel()
 	const draws, bins = 3_000_000, 3000
 	chain := coldChain(t, family("exponential(1)"), sampler.Request{Move: by(sampler.Rejection, "")}, 1)
 	counts := make([]float64, bins)
@@ -157,6 +159,7 @@ func TestUnsoundEnvelopesAreRefused(t *testing.T) {
 
 // The density changes once set-up is over, as one with a feature that the search missed would seem to.
 func TestFaultFoundWhileRunningVoidsTheRun(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		move        sampler.Move
 		change      float64

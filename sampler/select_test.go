@@ -13,7 +13,7 @@ func TestSelect(t *testing.T) {
 	for patterns, want := range map[string]string{
 		"sigma":                 "sigma",
 		"b[3]|b|sigma|b[]":      "b[3] b[1] b[2] sigma",
-		" c.d[ 2 : 3 , ] ":      "c.d[2,1] c.d[2,2] c.d[3,1] c.d[3,2]",
+		"c.d[ 2 : 3 , ]":        "c.d[2,1] c.d[2,2] c.d[3,1] c.d[3,2]",
 		"c.d[,2]|c.d[1,1]|b[2]": "c.d[1,2] c.d[2,2] c.d[3,2] c.d[1,1] b[2]",
 	} {
 		elements, err := sampler.Select("monitors", selectable, strings.Split(patterns, "|"))

@@ -17,6 +17,7 @@ var awkwardScalars = []string{
 }
 
 func TestSliceCopesWithAnyScale(t *testing.T) {
+	t.Parallel()
 	for _, text := range append([]string{"gamma(0.3, 1)"}, awkwardScalars...) {
 		t.Run(text, func(t *testing.T) {
 			chain := warmChain(t, disguised(text), sampler.Request{Move: by(sampler.Slice, "")})
@@ -72,6 +73,7 @@ func plateChain(t *testing.T, n int, texts ...string) (*driven, *scalarPlate) {
 }
 
 func TestPlateSliceMatchesEveryElement(t *testing.T) {
+	t.Parallel()
 	chain, _ := plateChain(t, 2*len(awkwardScalars), awkwardScalars...)
 	chain.warmUp()
 	for i, draws := range chain.draws(30_000)[:len(awkwardScalars)] {
@@ -80,6 +82,7 @@ func TestPlateSliceMatchesEveryElement(t *testing.T) {
 }
 
 func TestPlateSliceDoesNotWaitForItsSlowestElement(t *testing.T) {
+	t.Parallel()
 	chain, plate := plateChain(t, 1000, "normal(0, 1)", "logistic(3, 100)")
 	chain.warmUp()
 	plate.rounds = 0

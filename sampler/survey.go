@@ -124,7 +124,8 @@ func (s *survey) refine() (resolved bool) {
 		if len(next) == len(s.areas) {
 			return true
 		}
-		s.knots, next = append(next, s.knots[len(s.areas)]), s.knots
+		next = append(next, s.knots[len(s.areas)])
+		s.knots, next = next, s.knots
 	}
 	return false
 }

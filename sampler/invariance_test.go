@@ -186,10 +186,12 @@ func TestRejectionPassesTheJointDistributionTest(t *testing.T) {
 		}, req)
 		x := chain.State.X
 		stattest.Joint{
-			Prior:      func(rng *rand.Rand) { x[0], x[1] = rng.Float64(), rng.Float64() },
-			Data:       func(rng *rand.Rand) { heads = math.Floor(rng.Float64() + x[0]*x[1]) },
-			Update:     func(*rand.Rand) { chain.step() },
-			Statistics: func() []float64 { return []float64{x[0], x[1], x[0] * x[1], heads * x[0], (heads - x[0]*x[1]) * x[0] * x[1]} },
+			Prior:  func(rng *rand.Rand) { x[0], x[1] = rng.Float64(), rng.Float64() },
+			Data:   func(rng *rand.Rand) { heads = math.Floor(rng.Float64() + x[0]*x[1]) },
+			Update: func(*rand.Rand) { chain.step() },
+			Statistics: func() []float64 {
+				return []float64{x[0], x[1], x[0] * x[1], heads * x[0], (heads - x[0]*x[1]) * x[0] * x[1]}
+			},
 		}.Check(t, stattest.Rand(2), 60_000)
 	}
 }

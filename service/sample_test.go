@@ -1,18 +1,22 @@
 package service
 
 import (
+	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
-	"strings"
+	"strconv"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hastings/hastings/client"
+	"github.com/hastings/hastings/dist"
 	pb "github.com/hastings/hastings/gen/hastings/v1"
 	"github.com/hastings/hastings/internal/stattest"
 	"github.com/hastings/hastings/internal/wire"
+	"github.com/hastings/hastings/sampler"
 )
 
 func TestATargetAloneIsARequest(t *testing.T) {
@@ -142,37 +146,54 @@ func TestLikelihoodsCriteriaAndPredictions(t *testing.T) {
 	}
 }
 
-func TestVeryWideRunsSpanMessages(t *testing.T) {
-	// Long names make the start and the summary large without many values.
-	const width = 4000
-	name := strings.Repeat("a", 1200)
-	c := connect(t, Config{})
-	r := request(t, fmt.Sprintf(`{"target": {"model": {"text": "model { for (i in 1:%d) { %s[i] ~ dnorm(i, 1e12) } }"}}, "chains": 1, "draws": 3}`, width, name))
-	run := collect(t, c, r)
-	if min(proto.Size(run.Start), proto.Size(run.Summary)) <= wire.MaxMessage {
-		t.Fatal("the events would fit in one message each")
-	}
-	columns := client.Columns(run.Start)
-	for i := range width {
-		want := fmt.Sprintf("%s[%d]", name, i+1)
-		if v := run.Summary.Values[i]; columns[i] != want || v.Name != want || math.Round(v.Mean) != float64(i+1) {
-			t.Fatalf("value %d is out of place", i+1)
-		}
-	}
+// wideTarget adds to a target the given number of columns, which count up from
+// its first. Every tenth is monitored.
+type wideTarget struct {
+	sampler.Target
+	width int
 }
 
-func TestOneDrawCanSpanMessages(t *testing.T) {
-	const width = 530_000
-	run := collect(t, connect(t, Config{}), request(t, fmt.Sprintf(`{
-		"target": {"model": {"text": "model { a ~ dnorm(0, 1); for (i in 1:%d) { y[i] ~ dnorm(a + i, 1e12) } }"}, "data": {"y": {"values": [%s]}}},
-		"predictive": "PREDICTIVE_PRIOR", "monitors": ["a"], "chains": 1, "draws": 1}`, width, strings.Repeat("0,", width-1)+"0")))
-	draw := run.Chains[0]
-	for i, v := range draw {
-		if math.Round(v-draw[0]) != float64(i) {
-			t.Fatalf("value %d of the draw is %v", i, v)
+func (w wideTarget) Plan(ctx context.Context, r sampler.Request) (*sampler.Plan, error) {
+	plan, err := w.Target.Plan(ctx, r)
+	for i := 1; i < w.width; i++ {
+		column := sampler.Column{Name: fmt.Sprint("c", i), Role: sampler.Predicted, Sent: true}
+		if i%10 == 0 {
+			column.Role = sampler.Monitored
+		}
+		plan.Columns = append(plan.Columns, column)
+	}
+	newChain := plan.NewChain
+	plan.NewChain = func(env *sampler.Env) (*sampler.Chain, error) {
+		chain, err := newChain(env)
+		chain.Record = func(_ *rand.Rand, x, dst []float64) {
+			for i := range dst {
+				dst[i] = x[0] + float64(i)
+			}
+		}
+		return chain, err
+	}
+	return plan, err
+}
+
+func TestEveryEventCanSpanMessages(t *testing.T) {
+	const width = 550_000
+	poisson, err := dist.Parse("poisson(1000)")
+	check(t, err)
+	c := connect(t, Config{Catalog: offering(t, wideTarget{sampler.FromDistribution(poisson), width})})
+	r := request(t, `{"target": {"text": "custom"}, "chains": 1, "draws": 2}`)
+	run := collect(t, c, r)
+	if min(proto.Size(run.Start), 8*width, proto.Size(run.Summary)) <= wire.MaxMessage {
+		t.Fatal("an event would fit in one message")
+	}
+	columns, first, second := client.Columns(run.Start), run.Chains[0][:width], run.Chains[0][width:]
+	for i := 1; i < width; i++ {
+		if columns[i] != "c"+strconv.Itoa(i) || first[i] != first[0]+float64(i) || second[i] != second[0]+float64(i) ||
+			i%10 == 0 && run.Summary.Values[i/10].Name != columns[i] {
+			t.Fatalf("value %d is out of place", i)
 		}
 	}
-	if 8*len(draw) <= wire.MaxMessage {
-		t.Errorf("the draw has only %d values", len(draw))
+	inspected, err := c.Inspect(t.Context(), &pb.InspectRequest{Request: r})
+	if check(t, err); inspected.ColumnCount != width || len(inspected.Plan.Columns) != inspectedColumns {
+		t.Errorf("Inspect lists %d of %d columns", len(inspected.Plan.Columns), inspected.ColumnCount)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hastings/hastings/catalog"
+	"github.com/hastings/hastings/internal/memory"
 	"github.com/hastings/hastings/service"
 )
 
@@ -30,6 +31,7 @@ Flags:
 `
 
 func main() {
+	memory.Tune()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))

@@ -22,6 +22,8 @@ func subAVX2(dst, a, b []float64) { panic(noAssembly) }
 
 func mulAVX2(dst, a, b []float64) { panic(noAssembly) }
 
+func plainMulAVX2(dst, a, b []float64) { panic(noAssembly) }
+
 func divAVX2(dst, a, b []float64) { panic(noAssembly) }
 
 func reciprocalAVX2(dst, a []float64) { panic(noAssembly) }

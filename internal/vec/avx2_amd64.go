@@ -26,6 +26,9 @@ func subAVX2(dst []float64, a []float64, b []float64)
 func mulAVX2(dst []float64, a []float64, b []float64)
 
 //go:noescape
+func plainMulAVX2(dst []float64, a []float64, b []float64)
+
+//go:noescape
 func divAVX2(dst []float64, a []float64, b []float64)
 
 //go:noescape

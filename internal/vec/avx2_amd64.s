@@ -611,6 +611,87 @@ l47:
 	VZEROUPPER
 	RET
 
+// func plainMulAVX2(dst []float64, a []float64, b []float64)
+// Requires: AVX
+TEXT ·plainMulAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ SI, SI
+	LEAQ -8(BX), DI
+	CMPQ SI, DI
+	JG   l51
+
+l50:
+	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (DX)(SI*8), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPD Y0, (AX)(SI*8)
+	VMOVUPD 32(CX)(SI*8), Y0
+	VMOVUPD 32(DX)(SI*8), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(AX)(SI*8)
+	ADDQ    $0x08, SI
+	CMPQ    SI, DI
+	JLE     l50
+
+l51:
+	LEAQ -4(BX), DI
+	CMPQ SI, DI
+	JG   l53
+
+l52:
+	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (DX)(SI*8), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPD Y0, (AX)(SI*8)
+	ADDQ    $0x04, SI
+	CMPQ    SI, DI
+	JLE     l52
+
+l53:
+	SUBQ   SI, BX
+	JZ     l54
+	CMPQ   BX, $0x01
+	JNE    l55
+	VXORPD Y0, Y0, Y0
+	VMOVSD (CX)(SI*8), X0
+	VXORPD Y1, Y1, Y1
+	VMOVSD (DX)(SI*8), X1
+	VMULPD Y1, Y0, Y0
+	VMOVSD X0, (AX)(SI*8)
+	JMP    l54
+
+l55:
+	CMPQ    BX, $0x02
+	JNE     l56
+	VXORPD  Y0, Y0, Y0
+	VMOVUPD (CX)(SI*8), X0
+	VXORPD  Y1, Y1, Y1
+	VMOVUPD (DX)(SI*8), X1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPD X0, (AX)(SI*8)
+	JMP     l54
+
+l56:
+	VXORPD       Y0, Y0, Y0
+	VMOVUPD      (CX)(SI*8), X0
+	VMOVSD       16(CX)(SI*8), X1
+	VINSERTF128  $0x01, X1, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VMOVUPD      (DX)(SI*8), X1
+	VMOVSD       16(DX)(SI*8), X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	VMULPD       Y1, Y0, Y0
+	VMOVUPD      X0, (AX)(SI*8)
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(SI*8)
+
+l54:
+	VZEROUPPER
+	RET
+
 // func divAVX2(dst []float64, a []float64, b []float64)
 // Requires: AVX
 TEXT ·divAVX2(SB), NOSPLIT, $0-72
@@ -621,42 +702,42 @@ TEXT ·divAVX2(SB), NOSPLIT, $0-72
 	XORQ SI, SI
 	LEAQ -4(BX), DI
 	CMPQ SI, DI
-	JG   l51
+	JG   l58
 
-l50:
+l57:
 	VMOVUPD (CX)(SI*8), Y0
 	VMOVUPD (DX)(SI*8), Y1
 	VDIVPD  Y1, Y0, Y0
 	VMOVUPD Y0, (AX)(SI*8)
 	ADDQ    $0x04, SI
 	CMPQ    SI, DI
-	JLE     l50
+	JLE     l57
 
-l51:
+l58:
 	SUBQ   SI, BX
-	JZ     l52
+	JZ     l59
 	CMPQ   BX, $0x01
-	JNE    l53
+	JNE    l60
 	VXORPD Y0, Y0, Y0
 	VMOVSD (CX)(SI*8), X0
 	VXORPD Y1, Y1, Y1
 	VMOVSD (DX)(SI*8), X1
 	VDIVPD Y1, Y0, Y0
 	VMOVSD X0, (AX)(SI*8)
-	JMP    l52
+	JMP    l59
 
-l53:
+l60:
 	CMPQ    BX, $0x02
-	JNE     l54
+	JNE     l61
 	VXORPD  Y0, Y0, Y0
 	VMOVUPD (CX)(SI*8), X0
 	VXORPD  Y1, Y1, Y1
 	VMOVUPD (DX)(SI*8), X1
 	VDIVPD  Y1, Y0, Y0
 	VMOVUPD X0, (AX)(SI*8)
-	JMP     l52
+	JMP     l59
 
-l54:
+l61:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(SI*8), X0
 	VMOVSD       16(CX)(SI*8), X1
@@ -670,7 +751,7 @@ l54:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(SI*8)
 
-l52:
+l59:
 	VZEROUPPER
 	RET
 
@@ -683,40 +764,40 @@ TEXT ·reciprocalAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l56
+	JG   l63
 
-l55:
+l62:
 	VMOVUPD (CX)(BX*8), Y0
 	VMOVUPD x3ff0000000000000<>+0(SB), Y1
 	VDIVPD  Y0, Y1, Y0
 	VMOVUPD Y0, (AX)(BX*8)
 	ADDQ    $0x04, BX
 	CMPQ    BX, SI
-	JLE     l55
+	JLE     l62
 
-l56:
+l63:
 	SUBQ    BX, DX
-	JZ      l57
+	JZ      l64
 	CMPQ    DX, $0x01
-	JNE     l58
+	JNE     l65
 	VXORPD  Y0, Y0, Y0
 	VMOVSD  (CX)(BX*8), X0
 	VMOVUPD x3ff0000000000000<>+0(SB), Y1
 	VDIVPD  Y0, Y1, Y0
 	VMOVSD  X0, (AX)(BX*8)
-	JMP     l57
+	JMP     l64
 
-l58:
+l65:
 	CMPQ    DX, $0x02
-	JNE     l59
+	JNE     l66
 	VXORPD  Y0, Y0, Y0
 	VMOVUPD (CX)(BX*8), X0
 	VMOVUPD x3ff0000000000000<>+0(SB), Y1
 	VDIVPD  Y0, Y1, Y0
 	VMOVUPD X0, (AX)(BX*8)
-	JMP     l57
+	JMP     l64
 
-l59:
+l66:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVSD       16(CX)(BX*8), X1
@@ -727,7 +808,7 @@ l59:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(BX*8)
 
-l57:
+l64:
 	VZEROUPPER
 	RET
 
@@ -746,37 +827,37 @@ TEXT ·sqrtAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l61
+	JG   l68
 
-l60:
+l67:
 	VMOVUPD (CX)(BX*8), Y0
 	VSQRTPD Y0, Y0
 	VMOVUPD Y0, (AX)(BX*8)
 	ADDQ    $0x04, BX
 	CMPQ    BX, SI
-	JLE     l60
+	JLE     l67
 
-l61:
+l68:
 	SUBQ    BX, DX
-	JZ      l62
+	JZ      l69
 	CMPQ    DX, $0x01
-	JNE     l63
+	JNE     l70
 	VXORPD  Y0, Y0, Y0
 	VMOVSD  (CX)(BX*8), X0
 	VSQRTPD Y0, Y0
 	VMOVSD  X0, (AX)(BX*8)
-	JMP     l62
+	JMP     l69
 
-l63:
+l70:
 	CMPQ    DX, $0x02
-	JNE     l64
+	JNE     l71
 	VXORPD  Y0, Y0, Y0
 	VMOVUPD (CX)(BX*8), X0
 	VSQRTPD Y0, Y0
 	VMOVUPD X0, (AX)(BX*8)
-	JMP     l62
+	JMP     l69
 
-l64:
+l71:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVSD       16(CX)(BX*8), X1
@@ -786,7 +867,7 @@ l64:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(BX*8)
 
-l62:
+l69:
 	VZEROUPPER
 	RET
 
@@ -802,9 +883,9 @@ TEXT ·sumAVX2(SB), NOSPLIT, $0-32
 	XORQ   DX, DX
 	LEAQ   -16(CX), BX
 	CMPQ   DX, BX
-	JG     l66
+	JG     l73
 
-l65:
+l72:
 	VMOVUPD (AX)(DX*8), Y4
 	VADDPD  Y4, Y0, Y0
 	VMOVUPD 32(AX)(DX*8), Y4
@@ -815,46 +896,46 @@ l65:
 	VADDPD  Y4, Y3, Y3
 	ADDQ    $0x10, DX
 	CMPQ    DX, BX
-	JLE     l65
+	JLE     l72
 
-l66:
+l73:
 	LEAQ -4(CX), BX
 	CMPQ DX, BX
-	JG   l68
+	JG   l75
 
-l67:
+l74:
 	VMOVUPD (AX)(DX*8), Y4
 	VADDPD  Y4, Y0, Y0
 	ADDQ    $0x04, DX
 	CMPQ    DX, BX
-	JLE     l67
+	JLE     l74
 
-l68:
+l75:
 	SUBQ   DX, CX
-	JZ     l69
+	JZ     l76
 	CMPQ   CX, $0x01
-	JNE    l70
+	JNE    l77
 	VXORPD Y4, Y4, Y4
 	VMOVSD (AX)(DX*8), X4
 	VADDPD Y4, Y0, Y0
-	JMP    l69
+	JMP    l76
 
-l70:
+l77:
 	CMPQ    CX, $0x02
-	JNE     l71
+	JNE     l78
 	VXORPD  Y4, Y4, Y4
 	VMOVUPD (AX)(DX*8), X4
 	VADDPD  Y4, Y0, Y0
-	JMP     l69
+	JMP     l76
 
-l71:
+l78:
 	VXORPD      Y4, Y4, Y4
 	VMOVUPD     (AX)(DX*8), X4
 	VMOVSD      16(AX)(DX*8), X5
 	VINSERTF128 $0x01, X5, Y4, Y4
 	VADDPD      Y4, Y0, Y0
 
-l69:
+l76:
 	VADDPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	VADDPD     Y1, Y0, Y0
@@ -879,9 +960,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	XORQ   BX, BX
 	LEAQ   -16(DX), SI
 	CMPQ   BX, SI
-	JG     l73
+	JG     l80
 
-l72:
+l79:
 	VMOVUPD     (AX)(BX*8), Y4
 	VMOVUPD     (CX)(BX*8), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -896,44 +977,44 @@ l72:
 	VFMADD231PD Y4, Y5, Y3
 	ADDQ        $0x10, BX
 	CMPQ        BX, SI
-	JLE         l72
+	JLE         l79
 
-l73:
+l80:
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l75
+	JG   l82
 
-l74:
+l81:
 	VMOVUPD     (AX)(BX*8), Y4
 	VMOVUPD     (CX)(BX*8), Y5
 	VFMADD231PD Y4, Y5, Y0
 	ADDQ        $0x04, BX
 	CMPQ        BX, SI
-	JLE         l74
+	JLE         l81
 
-l75:
+l82:
 	SUBQ        BX, DX
-	JZ          l76
+	JZ          l83
 	CMPQ        DX, $0x01
-	JNE         l77
+	JNE         l84
 	VXORPD      Y4, Y4, Y4
 	VMOVSD      (AX)(BX*8), X4
 	VXORPD      Y5, Y5, Y5
 	VMOVSD      (CX)(BX*8), X5
 	VFMADD231PD Y4, Y5, Y0
-	JMP         l76
+	JMP         l83
 
-l77:
+l84:
 	CMPQ        DX, $0x02
-	JNE         l78
+	JNE         l85
 	VXORPD      Y4, Y4, Y4
 	VMOVUPD     (AX)(BX*8), X4
 	VXORPD      Y5, Y5, Y5
 	VMOVUPD     (CX)(BX*8), X5
 	VFMADD231PD Y4, Y5, Y0
-	JMP         l76
+	JMP         l83
 
-l78:
+l85:
 	VXORPD      Y4, Y4, Y4
 	VMOVUPD     (AX)(BX*8), X4
 	VMOVSD      16(AX)(BX*8), X5
@@ -944,7 +1025,7 @@ l78:
 	VINSERTF128 $0x01, X6, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 
-l76:
+l83:
 	VADDPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	VADDPD     Y1, Y0, Y0
@@ -967,9 +1048,9 @@ TEXT ·matVecAVX2(SB), NOSPLIT, $0-72
 	XORQ DI, DI
 	LEAQ -32(BX), R8
 	CMPQ DI, R8
-	JG   l80
+	JG   l87
 
-l79:
+l86:
 	VMOVUPD (AX)(DI*8), Y0
 	VMOVUPD 32(AX)(DI*8), Y1
 	VMOVUPD 64(AX)(DI*8), Y2
@@ -982,9 +1063,9 @@ l79:
 	MOVQ    CX, R10
 	LEAQ    -1(SI), R11
 	CMPQ    R9, R11
-	JG      l82
+	JG      l89
 
-l81:
+l88:
 	VBROADCASTSD (DX)(R9*8), Y8
 	VMOVUPD      (R10)(DI*8), Y9
 	VFMADD231PD  Y9, Y8, Y0
@@ -1005,9 +1086,9 @@ l81:
 	LEAQ         (R10)(BX*8), R10
 	ADDQ         $0x01, R9
 	CMPQ         R9, R11
-	JLE          l81
+	JLE          l88
 
-l82:
+l89:
 	VMOVUPD Y0, (AX)(DI*8)
 	VMOVUPD Y1, 32(AX)(DI*8)
 	VMOVUPD Y2, 64(AX)(DI*8)
@@ -1018,14 +1099,14 @@ l82:
 	VMOVUPD Y7, 224(AX)(DI*8)
 	ADDQ    $0x20, DI
 	CMPQ    DI, R8
-	JLE     l79
+	JLE     l86
 
-l80:
+l87:
 	LEAQ -16(BX), R8
 	CMPQ DI, R8
-	JG   l84
+	JG   l91
 
-l83:
+l90:
 	VMOVUPD (AX)(DI*8), Y0
 	VMOVUPD 32(AX)(DI*8), Y1
 	VMOVUPD 64(AX)(DI*8), Y2
@@ -1034,9 +1115,9 @@ l83:
 	MOVQ    CX, R10
 	LEAQ    -1(SI), R11
 	CMPQ    R9, R11
-	JG      l86
+	JG      l93
 
-l85:
+l92:
 	VBROADCASTSD (DX)(R9*8), Y4
 	VMOVUPD      (R10)(DI*8), Y5
 	VFMADD231PD  Y5, Y4, Y0
@@ -1049,32 +1130,32 @@ l85:
 	LEAQ         (R10)(BX*8), R10
 	ADDQ         $0x01, R9
 	CMPQ         R9, R11
-	JLE          l85
+	JLE          l92
 
-l86:
+l93:
 	VMOVUPD Y0, (AX)(DI*8)
 	VMOVUPD Y1, 32(AX)(DI*8)
 	VMOVUPD Y2, 64(AX)(DI*8)
 	VMOVUPD Y3, 96(AX)(DI*8)
 	ADDQ    $0x10, DI
 	CMPQ    DI, R8
-	JLE     l83
+	JLE     l90
 
-l84:
+l91:
 	LEAQ -8(BX), R8
 	CMPQ DI, R8
-	JG   l88
+	JG   l95
 
-l87:
+l94:
 	VMOVUPD (AX)(DI*8), Y0
 	VMOVUPD 32(AX)(DI*8), Y1
 	XORQ    R9, R9
 	MOVQ    CX, R10
 	LEAQ    -1(SI), R11
 	CMPQ    R9, R11
-	JG      l90
+	JG      l97
 
-l89:
+l96:
 	VBROADCASTSD (DX)(R9*8), Y2
 	VMOVUPD      (R10)(DI*8), Y3
 	VFMADD231PD  Y3, Y2, Y0
@@ -1083,57 +1164,57 @@ l89:
 	LEAQ         (R10)(BX*8), R10
 	ADDQ         $0x01, R9
 	CMPQ         R9, R11
-	JLE          l89
+	JLE          l96
 
-l90:
+l97:
 	VMOVUPD Y0, (AX)(DI*8)
 	VMOVUPD Y1, 32(AX)(DI*8)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JLE     l87
+	JLE     l94
 
-l88:
+l95:
 	LEAQ -4(BX), R8
 	CMPQ DI, R8
-	JG   l92
+	JG   l99
 
-l91:
+l98:
 	VMOVUPD (AX)(DI*8), Y0
 	XORQ    R9, R9
 	MOVQ    CX, R10
 	LEAQ    -1(SI), R11
 	CMPQ    R9, R11
-	JG      l94
+	JG      l101
 
-l93:
+l100:
 	VBROADCASTSD (DX)(R9*8), Y1
 	VMOVUPD      (R10)(DI*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
 	LEAQ         (R10)(BX*8), R10
 	ADDQ         $0x01, R9
 	CMPQ         R9, R11
-	JLE          l93
+	JLE          l100
 
-l94:
+l101:
 	VMOVUPD Y0, (AX)(DI*8)
 	ADDQ    $0x04, DI
 	CMPQ    DI, R8
-	JLE     l91
+	JLE     l98
 
-l92:
+l99:
 	MOVQ   BX, R8
 	SUBQ   DI, R8
-	JZ     l95
+	JZ     l102
 	CMPQ   R8, $0x01
-	JNE    l96
+	JNE    l103
 	VXORPD Y0, Y0, Y0
 	VMOVSD (AX)(DI*8), X0
 	XORQ   R8, R8
 	LEAQ   -1(SI), SI
 	CMPQ   R8, SI
-	JG     l98
+	JG     l105
 
-l97:
+l104:
 	VBROADCASTSD (DX)(R8*8), Y1
 	VXORPD       Y2, Y2, Y2
 	VMOVSD       (CX)(DI*8), X2
@@ -1141,23 +1222,23 @@ l97:
 	LEAQ         (CX)(BX*8), CX
 	ADDQ         $0x01, R8
 	CMPQ         R8, SI
-	JLE          l97
+	JLE          l104
 
-l98:
+l105:
 	VMOVSD X0, (AX)(DI*8)
-	JMP    l95
+	JMP    l102
 
-l96:
+l103:
 	CMPQ    R8, $0x02
-	JNE     l99
+	JNE     l106
 	VXORPD  Y0, Y0, Y0
 	VMOVUPD (AX)(DI*8), X0
 	XORQ    R8, R8
 	LEAQ    -1(SI), SI
 	CMPQ    R8, SI
-	JG      l101
+	JG      l108
 
-l100:
+l107:
 	VBROADCASTSD (DX)(R8*8), Y1
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (CX)(DI*8), X2
@@ -1165,13 +1246,13 @@ l100:
 	LEAQ         (CX)(BX*8), CX
 	ADDQ         $0x01, R8
 	CMPQ         R8, SI
-	JLE          l100
+	JLE          l107
 
-l101:
+l108:
 	VMOVUPD X0, (AX)(DI*8)
-	JMP     l95
+	JMP     l102
 
-l99:
+l106:
 	VXORPD      Y0, Y0, Y0
 	VMOVUPD     (AX)(DI*8), X0
 	VMOVSD      16(AX)(DI*8), X1
@@ -1179,9 +1260,9 @@ l99:
 	XORQ        R8, R8
 	LEAQ        -1(SI), SI
 	CMPQ        R8, SI
-	JG          l103
+	JG          l110
 
-l102:
+l109:
 	VBROADCASTSD (DX)(R8*8), Y1
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (CX)(DI*8), X2
@@ -1191,14 +1272,14 @@ l102:
 	LEAQ         (CX)(BX*8), CX
 	ADDQ         $0x01, R8
 	CMPQ         R8, SI
-	JLE          l102
+	JLE          l109
 
-l103:
+l110:
 	VMOVUPD      X0, (AX)(DI*8)
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(DI*8)
 
-l95:
+l102:
 	VZEROUPPER
 	RET
 
@@ -1213,9 +1294,9 @@ TEXT ·matTVecAVX2(SB), NOSPLIT, $0-72
 	XORQ DI, DI
 	LEAQ -4(SI), R8
 	CMPQ DI, R8
-	JG   l105
+	JG   l112
 
-l104:
+l111:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
@@ -1235,9 +1316,9 @@ l104:
 	XORQ   R13, R13
 	LEAQ   -8(BX), R14
 	CMPQ   R13, R14
-	JG     l107
+	JG     l114
 
-l106:
+l113:
 	VMOVUPD     (DX)(R13*8), Y8
 	VMOVUPD     (R9)(R13*8), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -1258,14 +1339,14 @@ l106:
 	VFMADD231PD Y9, Y8, Y7
 	ADDQ        $0x08, R13
 	CMPQ        R13, R14
-	JLE         l106
+	JLE         l113
 
-l107:
+l114:
 	LEAQ -4(BX), R14
 	CMPQ R13, R14
-	JG   l109
+	JG   l116
 
-l108:
+l115:
 	VMOVUPD     (DX)(R13*8), Y8
 	VMOVUPD     (R9)(R13*8), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -1277,14 +1358,14 @@ l108:
 	VFMADD231PD Y9, Y8, Y6
 	ADDQ        $0x04, R13
 	CMPQ        R13, R14
-	JLE         l108
+	JLE         l115
 
-l109:
+l116:
 	MOVQ        BX, R14
 	SUBQ        R13, R14
-	JZ          l110
+	JZ          l117
 	CMPQ        R14, $0x01
-	JNE         l111
+	JNE         l118
 	VXORPD      Y8, Y8, Y8
 	VMOVSD      (DX)(R13*8), X8
 	VXORPD      Y9, Y9, Y9
@@ -1299,11 +1380,11 @@ l109:
 	VXORPD      Y9, Y9, Y9
 	VMOVSD      (R12)(R13*8), X9
 	VFMADD231PD Y9, Y8, Y6
-	JMP         l110
+	JMP         l117
 
-l111:
+l118:
 	CMPQ        R14, $0x02
-	JNE         l112
+	JNE         l119
 	VXORPD      Y8, Y8, Y8
 	VMOVUPD     (DX)(R13*8), X8
 	VXORPD      Y9, Y9, Y9
@@ -1318,9 +1399,9 @@ l111:
 	VXORPD      Y9, Y9, Y9
 	VMOVUPD     (R12)(R13*8), X9
 	VFMADD231PD Y9, Y8, Y6
-	JMP         l110
+	JMP         l117
 
-l112:
+l119:
 	VXORPD      Y8, Y8, Y8
 	VMOVUPD     (DX)(R13*8), X8
 	VMOVSD      16(DX)(R13*8), X9
@@ -1346,7 +1427,7 @@ l112:
 	VINSERTF128 $0x01, X10, Y9, Y9
 	VFMADD231PD Y9, Y8, Y6
 
-l110:
+l117:
 	VADDPD     Y1, Y0, Y0
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VADDPD     Y1, Y0, Y1
@@ -1377,14 +1458,14 @@ l110:
 	VMOVSD     X0, 24(AX)(DI*8)
 	ADDQ       $0x04, DI
 	CMPQ       DI, R8
-	JLE        l104
+	JLE        l111
 
-l105:
+l112:
 	LEAQ -2(SI), R8
 	CMPQ DI, R8
-	JG   l114
+	JG   l121
 
-l113:
+l120:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1400,9 +1481,9 @@ l113:
 	XORQ   R11, R11
 	LEAQ   -16(BX), R12
 	CMPQ   R11, R12
-	JG     l116
+	JG     l123
 
-l115:
+l122:
 	VMOVUPD     (DX)(R11*8), Y8
 	VMOVUPD     (R9)(R11*8), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -1425,14 +1506,14 @@ l115:
 	VFMADD231PD Y9, Y8, Y7
 	ADDQ        $0x10, R11
 	CMPQ        R11, R12
-	JLE         l115
+	JLE         l122
 
-l116:
+l123:
 	LEAQ -4(BX), R12
 	CMPQ R11, R12
-	JG   l118
+	JG   l125
 
-l117:
+l124:
 	VMOVUPD     (DX)(R11*8), Y8
 	VMOVUPD     (R9)(R11*8), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -1440,14 +1521,14 @@ l117:
 	VFMADD231PD Y9, Y8, Y4
 	ADDQ        $0x04, R11
 	CMPQ        R11, R12
-	JLE         l117
+	JLE         l124
 
-l118:
+l125:
 	MOVQ        BX, R12
 	SUBQ        R11, R12
-	JZ          l119
+	JZ          l126
 	CMPQ        R12, $0x01
-	JNE         l120
+	JNE         l127
 	VXORPD      Y8, Y8, Y8
 	VMOVSD      (DX)(R11*8), X8
 	VXORPD      Y9, Y9, Y9
@@ -1456,11 +1537,11 @@ l118:
 	VXORPD      Y9, Y9, Y9
 	VMOVSD      (R10)(R11*8), X9
 	VFMADD231PD Y9, Y8, Y4
-	JMP         l119
+	JMP         l126
 
-l120:
+l127:
 	CMPQ        R12, $0x02
-	JNE         l121
+	JNE         l128
 	VXORPD      Y8, Y8, Y8
 	VMOVUPD     (DX)(R11*8), X8
 	VXORPD      Y9, Y9, Y9
@@ -1469,9 +1550,9 @@ l120:
 	VXORPD      Y9, Y9, Y9
 	VMOVUPD     (R10)(R11*8), X9
 	VFMADD231PD Y9, Y8, Y4
-	JMP         l119
+	JMP         l126
 
-l121:
+l128:
 	VXORPD      Y8, Y8, Y8
 	VMOVUPD     (DX)(R11*8), X8
 	VMOVSD      16(DX)(R11*8), X9
@@ -1487,7 +1568,7 @@ l121:
 	VINSERTF128 $0x01, X10, Y9, Y9
 	VFMADD231PD Y9, Y8, Y4
 
-l119:
+l126:
 	VADDPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	VADDPD     Y1, Y0, Y0
@@ -1508,14 +1589,14 @@ l119:
 	VMOVSD     X0, 8(AX)(DI*8)
 	ADDQ       $0x02, DI
 	CMPQ       DI, R8
-	JLE        l113
+	JLE        l120
 
-l114:
+l121:
 	LEAQ -1(SI), SI
 	CMPQ DI, SI
-	JG   l123
+	JG   l130
 
-l122:
+l129:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1525,9 +1606,9 @@ l122:
 	XORQ   R9, R9
 	LEAQ   -16(BX), R10
 	CMPQ   R9, R10
-	JG     l125
+	JG     l132
 
-l124:
+l131:
 	VMOVUPD     (DX)(R9*8), Y4
 	VMOVUPD     (R8)(R9*8), Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -1542,45 +1623,45 @@ l124:
 	VFMADD231PD Y5, Y4, Y3
 	ADDQ        $0x10, R9
 	CMPQ        R9, R10
-	JLE         l124
+	JLE         l131
 
-l125:
+l132:
 	LEAQ -4(BX), R10
 	CMPQ R9, R10
-	JG   l127
+	JG   l134
 
-l126:
+l133:
 	VMOVUPD     (DX)(R9*8), Y4
 	VMOVUPD     (R8)(R9*8), Y5
 	VFMADD231PD Y5, Y4, Y0
 	ADDQ        $0x04, R9
 	CMPQ        R9, R10
-	JLE         l126
+	JLE         l133
 
-l127:
+l134:
 	MOVQ        BX, R10
 	SUBQ        R9, R10
-	JZ          l128
+	JZ          l135
 	CMPQ        R10, $0x01
-	JNE         l129
+	JNE         l136
 	VXORPD      Y4, Y4, Y4
 	VMOVSD      (DX)(R9*8), X4
 	VXORPD      Y5, Y5, Y5
 	VMOVSD      (R8)(R9*8), X5
 	VFMADD231PD Y5, Y4, Y0
-	JMP         l128
+	JMP         l135
 
-l129:
+l136:
 	CMPQ        R10, $0x02
-	JNE         l130
+	JNE         l137
 	VXORPD      Y4, Y4, Y4
 	VMOVUPD     (DX)(R9*8), X4
 	VXORPD      Y5, Y5, Y5
 	VMOVUPD     (R8)(R9*8), X5
 	VFMADD231PD Y5, Y4, Y0
-	JMP         l128
+	JMP         l135
 
-l130:
+l137:
 	VXORPD      Y4, Y4, Y4
 	VMOVUPD     (DX)(R9*8), X4
 	VMOVSD      16(DX)(R9*8), X5
@@ -1591,7 +1672,7 @@ l130:
 	VINSERTF128 $0x01, X6, Y5, Y5
 	VFMADD231PD Y5, Y4, Y0
 
-l128:
+l135:
 	VADDPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	VADDPD     Y1, Y0, Y0
@@ -1603,9 +1684,9 @@ l128:
 	VMOVSD     X0, (AX)(DI*8)
 	ADDQ       $0x01, DI
 	CMPQ       DI, SI
-	JLE        l122
+	JLE        l129
 
-l123:
+l130:
 	VZEROUPPER
 	RET
 
@@ -1618,9 +1699,9 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l132
+	JG   l139
 
-l131:
+l138:
 	VMOVUPD      (CX)(BX*8), Y0
 	VMOVUPD      x4086300000000000<>+0(SB), Y1
 	VMINPD       Y0, Y1, Y0
@@ -1656,13 +1737,13 @@ l131:
 	VMOVUPD      Y0, (AX)(BX*8)
 	ADDQ         $0x04, BX
 	CMPQ         BX, SI
-	JLE          l131
+	JLE          l138
 
-l132:
+l139:
 	SUBQ         BX, DX
-	JZ           l133
+	JZ           l140
 	CMPQ         DX, $0x01
-	JNE          l134
+	JNE          l141
 	VXORPD       Y0, Y0, Y0
 	VMOVSD       (CX)(BX*8), X0
 	VMOVUPD      x4086300000000000<>+0(SB), Y1
@@ -1697,11 +1778,11 @@ l132:
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y2, Y0
 	VMOVSD       X0, (AX)(BX*8)
-	JMP          l133
+	JMP          l140
 
-l134:
+l141:
 	CMPQ         DX, $0x02
-	JNE          l135
+	JNE          l142
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVUPD      x4086300000000000<>+0(SB), Y1
@@ -1736,9 +1817,9 @@ l134:
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y2, Y0
 	VMOVUPD      X0, (AX)(BX*8)
-	JMP          l133
+	JMP          l140
 
-l135:
+l142:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVSD       16(CX)(BX*8), X1
@@ -1778,7 +1859,7 @@ l135:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(BX*8)
 
-l133:
+l140:
 	VZEROUPPER
 	RET
 
@@ -1899,9 +1980,9 @@ TEXT ·logAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l137
+	JG   l144
 
-l136:
+l143:
 	VMOVUPD     (CX)(BX*8), Y0
 	VCMPPD      $0x11, x0010000000000000<>+0(SB), Y0, Y1
 	VMULPD      x4350000000000000<>+0(SB), Y0, Y2
@@ -1943,13 +2024,13 @@ l136:
 	VMOVUPD     Y0, (AX)(BX*8)
 	ADDQ        $0x04, BX
 	CMPQ        BX, SI
-	JLE         l136
+	JLE         l143
 
-l137:
+l144:
 	SUBQ        BX, DX
-	JZ          l138
+	JZ          l145
 	CMPQ        DX, $0x01
-	JNE         l139
+	JNE         l146
 	VXORPD      Y0, Y0, Y0
 	VMOVSD      (CX)(BX*8), X0
 	VCMPPD      $0x11, x0010000000000000<>+0(SB), Y0, Y1
@@ -1990,11 +2071,11 @@ l137:
 	VCMPPD      $0x19, x0000000000000000<>+0(SB), Y0, Y0
 	VORPD       Y0, Y1, Y0
 	VMOVSD      X0, (AX)(BX*8)
-	JMP         l138
+	JMP         l145
 
-l139:
+l146:
 	CMPQ        DX, $0x02
-	JNE         l140
+	JNE         l147
 	VXORPD      Y0, Y0, Y0
 	VMOVUPD     (CX)(BX*8), X0
 	VCMPPD      $0x11, x0010000000000000<>+0(SB), Y0, Y1
@@ -2035,9 +2116,9 @@ l139:
 	VCMPPD      $0x19, x0000000000000000<>+0(SB), Y0, Y0
 	VORPD       Y0, Y1, Y0
 	VMOVUPD     X0, (AX)(BX*8)
-	JMP         l138
+	JMP         l145
 
-l140:
+l147:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVSD       16(CX)(BX*8), X1
@@ -2083,7 +2164,7 @@ l140:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(BX*8)
 
-l138:
+l145:
 	VZEROUPPER
 	RET
 
@@ -2228,9 +2309,9 @@ TEXT ·logisticAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l142
+	JG   l149
 
-l141:
+l148:
 	VMOVUPD      (CX)(BX*8), Y0
 	VORPD        x8000000000000000<>+0(SB), Y0, Y1
 	VMOVUPD      xc087500000000000<>+0(SB), Y2
@@ -2269,13 +2350,13 @@ l141:
 	VMOVUPD      Y0, (AX)(BX*8)
 	ADDQ         $0x04, BX
 	CMPQ         BX, SI
-	JLE          l141
+	JLE          l148
 
-l142:
+l149:
 	SUBQ         BX, DX
-	JZ           l143
+	JZ           l150
 	CMPQ         DX, $0x01
-	JNE          l144
+	JNE          l151
 	VXORPD       Y0, Y0, Y0
 	VMOVSD       (CX)(BX*8), X0
 	VORPD        x8000000000000000<>+0(SB), Y0, Y1
@@ -2313,11 +2394,11 @@ l142:
 	VADDPD       x3ff0000000000000<>+0(SB), Y1, Y1
 	VDIVPD       Y1, Y0, Y0
 	VMOVSD       X0, (AX)(BX*8)
-	JMP          l143
+	JMP          l150
 
-l144:
+l151:
 	CMPQ         DX, $0x02
-	JNE          l145
+	JNE          l152
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VORPD        x8000000000000000<>+0(SB), Y0, Y1
@@ -2355,9 +2436,9 @@ l144:
 	VADDPD       x3ff0000000000000<>+0(SB), Y1, Y1
 	VDIVPD       Y1, Y0, Y0
 	VMOVUPD      X0, (AX)(BX*8)
-	JMP          l143
+	JMP          l150
 
-l145:
+l152:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVSD       16(CX)(BX*8), X1
@@ -2400,7 +2481,7 @@ l145:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(BX*8)
 
-l143:
+l150:
 	VZEROUPPER
 	RET
 
@@ -2419,9 +2500,9 @@ TEXT ·softplusAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l147
+	JG   l154
 
-l146:
+l153:
 	VMOVUPD      (CX)(BX*8), Y0
 	VXORPD       Y1, Y1, Y1
 	VMAXPD       Y0, Y1, Y1
@@ -2483,13 +2564,13 @@ l146:
 	VMOVUPD      Y0, (AX)(BX*8)
 	ADDQ         $0x04, BX
 	CMPQ         BX, SI
-	JLE          l146
+	JLE          l153
 
-l147:
+l154:
 	SUBQ         BX, DX
-	JZ           l148
+	JZ           l155
 	CMPQ         DX, $0x01
-	JNE          l149
+	JNE          l156
 	VXORPD       Y0, Y0, Y0
 	VMOVSD       (CX)(BX*8), X0
 	VXORPD       Y1, Y1, Y1
@@ -2550,11 +2631,11 @@ l147:
 	VFMADD231PD  x3fe62e42fee00000<>+0(SB), Y4, Y6
 	VADDPD       Y6, Y1, Y0
 	VMOVSD       X0, (AX)(BX*8)
-	JMP          l148
+	JMP          l155
 
-l149:
+l156:
 	CMPQ         DX, $0x02
-	JNE          l150
+	JNE          l157
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VXORPD       Y1, Y1, Y1
@@ -2615,9 +2696,9 @@ l149:
 	VFMADD231PD  x3fe62e42fee00000<>+0(SB), Y4, Y6
 	VADDPD       Y6, Y1, Y0
 	VMOVUPD      X0, (AX)(BX*8)
-	JMP          l148
+	JMP          l155
 
-l150:
+l157:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVSD       16(CX)(BX*8), X1
@@ -2683,7 +2764,7 @@ l150:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(BX*8)
 
-l148:
+l155:
 	VZEROUPPER
 	RET
 
@@ -2703,9 +2784,9 @@ TEXT ·logAddExpAVX2(SB), NOSPLIT, $0-72
 	XORQ SI, SI
 	LEAQ -4(BX), DI
 	CMPQ SI, DI
-	JG   l152
+	JG   l159
 
-l151:
+l158:
 	VMOVUPD      (CX)(SI*8), Y0
 	VMOVUPD      (DX)(SI*8), Y1
 	VCMPPD       $0x00, Y1, Y0, Y2
@@ -2770,13 +2851,13 @@ l151:
 	VMOVUPD      Y0, (AX)(SI*8)
 	ADDQ         $0x04, SI
 	CMPQ         SI, DI
-	JLE          l151
+	JLE          l158
 
-l152:
+l159:
 	SUBQ         SI, BX
-	JZ           l153
+	JZ           l160
 	CMPQ         BX, $0x01
-	JNE          l154
+	JNE          l161
 	VXORPD       Y0, Y0, Y0
 	VMOVSD       (CX)(SI*8), X0
 	VXORPD       Y1, Y1, Y1
@@ -2841,11 +2922,11 @@ l152:
 	VFMADD231PD  x3fe62e42fee00000<>+0(SB), Y4, Y6
 	VADDPD       Y6, Y0, Y0
 	VMOVSD       X0, (AX)(SI*8)
-	JMP          l153
+	JMP          l160
 
-l154:
+l161:
 	CMPQ         BX, $0x02
-	JNE          l155
+	JNE          l162
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(SI*8), X0
 	VXORPD       Y1, Y1, Y1
@@ -2910,9 +2991,9 @@ l154:
 	VFMADD231PD  x3fe62e42fee00000<>+0(SB), Y4, Y6
 	VADDPD       Y6, Y0, Y0
 	VMOVUPD      X0, (AX)(SI*8)
-	JMP          l153
+	JMP          l160
 
-l155:
+l162:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(SI*8), X0
 	VMOVSD       16(CX)(SI*8), X1
@@ -2984,7 +3065,7 @@ l155:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(SI*8)
 
-l153:
+l160:
 	VZEROUPPER
 	RET
 
@@ -2998,9 +3079,9 @@ TEXT ·splitSoftplusAVX2(SB), NOSPLIT, $0-40
 	XORQ   DX, DX
 	LEAQ   -4(CX), BX
 	CMPQ   DX, BX
-	JG     l157
+	JG     l164
 
-l156:
+l163:
 	VMOVUPD      (AX)(DX*8), Y2
 	VXORPD       Y3, Y3, Y3
 	VMAXPD       Y2, Y3, Y3
@@ -3041,13 +3122,13 @@ l156:
 	VMOVAPD      Y3, Y1
 	ADDQ         $0x04, DX
 	CMPQ         DX, BX
-	JLE          l156
+	JLE          l163
 
-l157:
+l164:
 	SUBQ         DX, CX
-	JZ           l158
+	JZ           l165
 	CMPQ         CX, $0x01
-	JNE          l159
+	JNE          l166
 	VXORPD       Y2, Y2, Y2
 	VMOVSD       (AX)(DX*8), X2
 	VXORPD       Y3, Y3, Y3
@@ -3088,11 +3169,11 @@ l157:
 	VADDPD       x3ff0000000000000<>+0(SB), Y3, Y3
 	VFMADD213PD  Y2, Y1, Y3
 	VMOVAPD      Y3, Y1
-	JMP          l158
+	JMP          l165
 
-l159:
+l166:
 	CMPQ         CX, $0x02
-	JNE          l160
+	JNE          l167
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (AX)(DX*8), X2
 	VXORPD       Y3, Y3, Y3
@@ -3133,9 +3214,9 @@ l159:
 	VADDPD       x3ff0000000000000<>+0(SB), Y3, Y3
 	VFMADD213PD  Y2, Y1, Y3
 	VMOVAPD      Y3, Y1
-	JMP          l158
+	JMP          l165
 
-l160:
+l167:
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (AX)(DX*8), X2
 	VMOVSD       16(AX)(DX*8), X3
@@ -3179,7 +3260,7 @@ l160:
 	VFMADD213PD  Y2, Y1, Y3
 	VMOVAPD      Y3, Y1
 
-l158:
+l165:
 	VPERM2F128  $0x01, Y0, Y0, Y2
 	VADDPD      Y2, Y0, Y2
 	VPERMILPD   $0x05, Y2, Y0
@@ -3208,9 +3289,9 @@ TEXT ·splitSoftplusSlopeAVX2(SB), NOSPLIT, $0-64
 	XORQ   BX, BX
 	LEAQ   -4(DX), SI
 	CMPQ   BX, SI
-	JG     l162
+	JG     l169
 
-l161:
+l168:
 	VMOVUPD      (CX)(BX*8), Y2
 	VXORPD       Y3, Y3, Y3
 	VMAXPD       Y2, Y3, Y3
@@ -3256,13 +3337,13 @@ l161:
 	VMOVUPD      Y2, (AX)(BX*8)
 	ADDQ         $0x04, BX
 	CMPQ         BX, SI
-	JLE          l161
+	JLE          l168
 
-l162:
+l169:
 	SUBQ         BX, DX
-	JZ           l163
+	JZ           l170
 	CMPQ         DX, $0x01
-	JNE          l164
+	JNE          l171
 	VXORPD       Y2, Y2, Y2
 	VMOVSD       (CX)(BX*8), X2
 	VXORPD       Y3, Y3, Y3
@@ -3308,11 +3389,11 @@ l162:
 	VADDPD       x3ff0000000000000<>+0(SB), Y3, Y3
 	VDIVPD       Y3, Y2, Y2
 	VMOVSD       X2, (AX)(BX*8)
-	JMP          l163
+	JMP          l170
 
-l164:
+l171:
 	CMPQ         DX, $0x02
-	JNE          l165
+	JNE          l172
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (CX)(BX*8), X2
 	VXORPD       Y3, Y3, Y3
@@ -3358,9 +3439,9 @@ l164:
 	VADDPD       x3ff0000000000000<>+0(SB), Y3, Y3
 	VDIVPD       Y3, Y2, Y2
 	VMOVUPD      X2, (AX)(BX*8)
-	JMP          l163
+	JMP          l170
 
-l165:
+l172:
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (CX)(BX*8), X2
 	VMOVSD       16(CX)(BX*8), X3
@@ -3411,7 +3492,7 @@ l165:
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVSD       X2, 16(AX)(BX*8)
 
-l163:
+l170:
 	VPERM2F128  $0x01, Y0, Y0, Y2
 	VADDPD      Y2, Y0, Y2
 	VPERMILPD   $0x05, Y2, Y0
@@ -3440,9 +3521,9 @@ TEXT ·splitProductAVX2(SB), NOSPLIT, $0-40
 	XORQ    DX, DX
 	LEAQ    -4(CX), BX
 	CMPQ    DX, BX
-	JG      l167
+	JG      l174
 
-l166:
+l173:
 	VMOVUPD (AX)(DX*8), Y3
 	VCMPPD  $0x19, x0010000000000000<>+0(SB), Y3, Y4
 	VORPD   Y4, Y2, Y2
@@ -3457,13 +3538,13 @@ l166:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $0x04, DX
 	CMPQ    DX, BX
-	JLE     l166
+	JLE     l173
 
-l167:
+l174:
 	SUBQ     DX, CX
-	JZ       l168
+	JZ       l175
 	CMPQ     CX, $0x01
-	JNE      l169
+	JNE      l176
 	VXORPD   Y3, Y3, Y3
 	VMOVSD   (AX)(DX*8), X3
 	VBLENDPD $0x0e, x3ff0000000000000<>+0(SB), Y3, Y3
@@ -3478,11 +3559,11 @@ l167:
 	VORPD    x4330000000000000<>+0(SB), Y3, Y3
 	VSUBPD   x43300000000003ff<>+0(SB), Y3, Y3
 	VADDPD   Y3, Y1, Y1
-	JMP      l168
+	JMP      l175
 
-l169:
+l176:
 	CMPQ     CX, $0x02
-	JNE      l170
+	JNE      l177
 	VXORPD   Y3, Y3, Y3
 	VMOVUPD  (AX)(DX*8), X3
 	VBLENDPD $0x0c, x3ff0000000000000<>+0(SB), Y3, Y3
@@ -3497,9 +3578,9 @@ l169:
 	VORPD    x4330000000000000<>+0(SB), Y3, Y3
 	VSUBPD   x43300000000003ff<>+0(SB), Y3, Y3
 	VADDPD   Y3, Y1, Y1
-	JMP      l168
+	JMP      l175
 
-l170:
+l177:
 	VXORPD      Y3, Y3, Y3
 	VMOVUPD     (AX)(DX*8), X3
 	VMOVSD      16(AX)(DX*8), X4
@@ -3517,7 +3598,7 @@ l170:
 	VSUBPD      x43300000000003ff<>+0(SB), Y3, Y3
 	VADDPD      Y3, Y1, Y1
 
-l168:
+l175:
 	VPERM2F128 $0x01, Y0, Y0, Y3
 	VMULPD     Y3, Y0, Y3
 	VPERMILPD  $0x05, Y3, Y0

@@ -76,6 +76,17 @@ func Mul(dst, a, b []float64) {
 	}
 }
 
+// PlainMul sets dst to a*b, where zero times infinity is NaN.
+func PlainMul(dst, a, b []float64) {
+	if a, b = a[:len(dst)], b[:len(dst)]; useAVX2 {
+		plainMulAVX2(dst, a, b)
+		return
+	}
+	for i := range dst {
+		dst[i] = a[i] * b[i]
+	}
+}
+
 // Div sets dst to a/b.
 func Div(dst, a, b []float64) {
 	if a, b = a[:len(dst)], b[:len(dst)]; useAVX2 {

@@ -28,6 +28,7 @@ var elementwise = []struct {
 	{"Add", 0, Add, func(_, a, b float64) float64 { return a + b }},
 	{"Sub", 0, Sub, func(_, a, b float64) float64 { return a - b }},
 	{"Mul", 0, Mul, func(_, a, b float64) float64 { return times(a, b) }},
+	{"PlainMul", 0, PlainMul, func(_, a, b float64) float64 { return a * b }},
 	{"Div", 0, Div, func(_, a, b float64) float64 { return a / b }},
 	{"MulAdd", 0, func(d, a, b []float64) { MulAdd(d, a, b, a) }, func(_, a, b float64) float64 { return float64(times(a, b)) + a }},
 	{"AddProduct", 0, AddProduct, func(d, a, b float64) float64 { return d + float64(times(a, b)) }},

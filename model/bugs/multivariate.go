@@ -117,6 +117,17 @@ func (b *Builder) StandardNormal() expr.Expr {
 	})[0]
 }
 
+// Shuffle returns x in a new random order.
+func (b *Builder) Shuffle(x []expr.Expr) []expr.Expr {
+	return b.random("shuffle", len(x), false, x, func(rng *rand.Rand, x, shuffled, _ []float64) bool {
+		for i := range x {
+			j := rng.IntN(i + 1)
+			shuffled[i], shuffled[j] = shuffled[j], x[i]
+		}
+		return true
+	})
+}
+
 // DrawIndex returns a new draw, from 0, with probabilities in proportion to exp(logWeights).
 func (b *Builder) DrawIndex(logWeights []expr.Expr) expr.Expr {
 	weights := make([]expr.Expr, len(logWeights))

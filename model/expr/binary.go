@@ -34,7 +34,7 @@ func (g *Graph) OrNoMass(logDensity Expr) Expr {
 	return g.Binary(LogAddExp, logDensity, Const(math.Inf(-1)))
 }
 
-// Mul returns a·b. A zero factor wins over NaN and infinity.
+// Mul returns a·b. A factor that is truly zero wins over NaN and infinity.
 func (g *Graph) Mul(a, b Expr) Expr {
 	if b.IsConst() || !a.IsConst() && b.Node < a.Node {
 		a, b = b, a
@@ -75,8 +75,15 @@ func (g *Graph) product(a, b Expr) Expr {
 			return g.Unary(Logistic, g.Arg(x.Node, 0))
 		}
 	}
+	if g.MayRest(a) || g.MayRest(b) {
+		return g.apply(Mul, ZeroWins, a, b)
+	}
+	// A zero here is an underflow. If it won over an overflow, a remote point could get a huge density.
 	return g.apply(Mul, 0, a, b)
 }
+
+// ZeroWins is the detail of a Mul node in which a factor can truly be 0.
+const ZeroWins = 1
 
 // Div returns a/b.
 func (g *Graph) Div(a, b Expr) Expr {

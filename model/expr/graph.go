@@ -41,6 +41,7 @@ type Graph struct {
 type node struct {
 	op          Op
 	integer     bool
+	rests       bool  // see MayRest
 	detail      int32 // an input's number, a function's, a part's, or the operation that a total sums
 	site        uint32
 	arity       int32
@@ -207,6 +208,7 @@ func (g *Graph) same(id ID, n *node, args []ID, coefs []float64) bool {
 
 func (g *Graph) add(n node, args []ID, coefs []float64) ID {
 	g.Spend(1 + len(args))
+	n.rests = g.rests(&n, args, coefs)
 	n.site, n.arity, n.args, n.coefs = g.Site, int32(len(args)), g.args.add(args), g.coefs.add(coefs)
 	if g.count++; int(g.count>>pageBits) == len(g.nodes) {
 		g.nodes = append(g.nodes, new(page[node]))

@@ -152,7 +152,7 @@ type Binary struct {
 
 // Binaries describes each binary operation.
 var Binaries = [opCount]Binary{
-	Mul: {Value: Product, Slopes: func(a, b, _ float64) (float64, float64) { return b, a }, Values: vec.Mul},
+	Mul: {Value: Product, Slopes: func(a, b, _ float64) (float64, float64) { return b, a }},
 	Div: {
 		Value:  func(a, b float64) float64 { return a / b },
 		Slopes: func(_, b, y float64) (float64, float64) { return 1 / b, -y / b }, Values: vec.Div,

@@ -1,6 +1,9 @@
 package expr
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Range is a closed interval that holds every value of an expression, NaN apart.
 // Knowing it saves checks on parameters, and tells which elements a random index can pick.
@@ -152,4 +155,16 @@ func describeBinary(op Op, a, b *node) (Range, bool) {
 		return Range{0, y.Upper}, integer
 	}
 	return Reals, false
+}
+
+// MayRest reports whether e can take some one value with positive probability, as
+// a count or max(0, x) can. Any other expression is 0 only by underflow.
+func (g *Graph) MayRest(e Expr) bool { return e.IsConst() || g.nodes.At(e.Node).rests }
+
+func (g *Graph) rests(n *node, args []ID, coefs []float64) bool {
+	if n.op == Constant {
+		return coefs[0] == 0 || !finite(coefs[0])
+	}
+	return n.integer || n.op == Select || n.op == Min || n.op == Max || n.op == Require ||
+		slices.ContainsFunc(args, func(id ID) bool { return g.nodes.At(id).rests })
 }

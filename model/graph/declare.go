@@ -164,7 +164,7 @@ func (b *builder) assignOwners(v *Variable) {
 		}
 	}
 	if b.opts.IgnoreObservations && b.Rand == nil && v.data != nil {
-		v.data = slices.Clone(v.data)
+		v.ignored, v.data = v.data, slices.Clone(v.data)
 		for offset, owner := range v.owners {
 			if owner.from != 0 && b.statements[owner.from-1].distribution != nil {
 				v.data[offset] = missing

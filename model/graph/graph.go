@@ -85,9 +85,11 @@ func (r *Random) Name() string { return r.Variable().spanName(r.Offsets()) }
 type Variable struct {
 	sampler.Variable
 
-	data   []float64 // NaN where there is none; nil if the data do not name the variable
-	values []expr.Expr
-	owners []instance // which relation defines each element
+	data []float64 // NaN where there is none; nil if the data do not name the variable
+	// ignored is the data as given, if the observations in them are ignored.
+	ignored []float64
+	values  []expr.Expr
+	owners  []instance // which relation defines each element
 
 	statements []*statement
 	declared   progress
@@ -108,6 +110,11 @@ func (v *Variable) Element(offset int) (expr.Expr, bool) {
 
 // HasData reports whether the data name the variable.
 func (v *Variable) HasData() bool { return v.data != nil }
+
+// IsIgnored reports whether an element is in the data, but is treated as unobserved.
+func (v *Variable) IsIgnored(offset int) bool {
+	return v.ignored != nil && !math.IsNaN(v.ignored[offset]) && !v.isGiven(offset)
+}
 
 func (v *Variable) isGiven(offset int) bool { return v.data != nil && !math.IsNaN(v.data[offset]) }
 

@@ -114,7 +114,16 @@ func (b *builder) resolveLoop(node *syntax.For, outer []*loop) *loop {
 	if span, ok := over.(*syntax.Binary); ok && span.Op == ":" {
 		return &loop{node, r.resolve(span.X), r.resolve(span.Y)}
 	}
+	if arithmetic, ok := over.(*syntax.Binary); ok && (isRange(arithmetic.X) || isRange(arithmetic.Y)) {
+		b.Warnings = append(b.Warnings, fmt.Sprintf("%s: in %s the range comes before the arithmetic, as in JAGS and R, where 1:k-1 "+
+			"is 0:(k-1). Add brackets if that is not what you mean.", node.At, syntax.Format(over)))
+	}
 	return &loop{node: node, first: r.resolve(over)}
+}
+
+func isRange(e syntax.Expr) bool {
+	span, ok := e.(*syntax.Binary)
+	return ok && span.Op == ":"
 }
 
 func (b *builder) resolveRelation(node syntax.Stmt, loops []*loop) {

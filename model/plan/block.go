@@ -25,8 +25,11 @@ type block struct {
 func (p *posterior) newBlock(unknowns []int, factors []factor, unconstrained bool) *block {
 	b := &block{unknowns: unknowns, coordinates: p.chart(unknowns, unconstrained)}
 	b.space = p.spaceOf(b.nodes, b.names)
-	b.logJacobian.Add(b.rewrite(p.logDensity(factors)))
-	b.logDensity = p.Collect(&b.logJacobian, false)
+	var sum expr.Sum
+	for _, term := range append(b.logJacobians, b.rewrite(p.logDensity(factors))) {
+		sum.Add(term)
+	}
+	b.logDensity = p.Collect(&sum, false)
 	return b
 }
 
@@ -41,13 +44,33 @@ func (p *posterior) spaceOf(nodes []expr.ID, names []string) sampler.Space {
 	return space
 }
 
-func (p *posterior) compileBlock(b *block) {
+func (p *posterior) compileBlock(b *block) { p.compileOutputs(b, p.Fuse(b.logDensity)) }
+
+func (p *posterior) compileOutputs(b *block, outputs ...expr.Expr) {
 	g := p.Graph.Graph
-	b.density = program.Compile(g, []expr.Expr{p.Fuse(b.logDensity)}, b.nodes)
-	b.enter = program.Compile(g, b.inverse, nil)
+	b.density, b.enter = program.Compile(g, outputs, b.nodes), program.Compile(g, b.inverse, nil)
 	if b.space.Conditional {
 		b.leave = program.Compile(g, b.values, b.nodes)
 	}
+}
+
+// newPlate returns the block of scalar unknowns that are independent given the rest.
+// Its density has an output for each.
+func (p *posterior) newPlate(n *neighbours, unknowns []int, unconstrained bool) *block {
+	b := &block{unknowns: unknowns, coordinates: p.chart(unknowns, unconstrained)}
+	b.space = p.spaceOf(b.nodes, b.names)
+	b.space.Conditional = true
+	dependence, outputs := p.DependenceOn(b.nodes), make([]expr.Expr, len(unknowns))
+	for i, k := range unknowns {
+		var sum expr.Sum
+		sum.Add(b.rewrite(p.logDensity(p.factorsAt(n.factors[k]))))
+		sum.Add(b.logJacobians[i])
+		if outputs[i] = dependence.Restrict(p.Collect(&sum, false)); len(unknowns) < 4 {
+			outputs[i] = p.Fuse(outputs[i])
+		}
+	}
+	p.compileOutputs(b, outputs...)
+	return b
 }
 
 // checkWhole refuses a block that would have to move a simplex or a matrix in a way that it cannot.
@@ -113,6 +136,15 @@ func (d *blockDensity) Gradient(x, grad []float64) float64 {
 		return math.Inf(-1)
 	}
 	return d.target.Gradient(x, grad)
+}
+
+// LogDensities makes a plate a [sampler.Plate].
+func (d *blockDensity) LogDensities(x, dst []float64) {
+	for i, logDensity := range d.target.Eval(x) {
+		if dst[i] = program.Mass(logDensity); !(x[i] >= d.space.Lower[i] && x[i] <= d.space.Upper[i]) {
+			dst[i] = math.Inf(-1)
+		}
+	}
 }
 
 // locate writes the coordinates of a state.

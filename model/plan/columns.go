@@ -123,7 +123,7 @@ func (p *planner) defaultMonitors() []sampler.Element {
 		var elements []sampler.Element
 		discrete := true
 		for offset := 0; v.Kind == sampler.Unknown && offset < v.Size(); offset++ {
-			if value, _ := v.Element(offset); v.IsRandom(offset) {
+			if value, _ := v.Element(offset); v.IsRandom(offset) && !v.IsIgnored(offset) {
 				elements, discrete = append(elements, sampler.Element{Variable: i, Offset: offset}), discrete && p.IsInteger(value)
 			}
 		}
@@ -157,7 +157,7 @@ func (p *planner) planColumns() (outputs []expr.Expr, err error) {
 		for _, e := range elements {
 			if _, ok := place[e]; !ok {
 				value, _ := p.element(e)
-				column.Name = p.Plan.Variables[e.Variable].ElementName(e.Offset)
+				column.Name, column.Fixed = p.Plan.Variables[e.Variable].ElementName(e.Offset), p.MayRest(value)
 				place[e], outputs, p.Columns = len(outputs), append(outputs, value), append(p.Columns, column)
 			}
 		}
@@ -169,7 +169,6 @@ func (p *planner) planColumns() (outputs []expr.Expr, err error) {
 			p.Marginals, p.marginalsOf = append(p.Marginals, place[e]), append(p.marginalsOf, e)
 		}
 	}
-	p.markFixed(outputs)
 	if outputs, err = p.addPointwise(outputs); err != nil {
 		return nil, err
 	}
@@ -178,22 +177,12 @@ func (p *planner) planColumns() (outputs []expr.Expr, err error) {
 	return outputs, err
 }
 
-// markFixed marks the columns that may stay put in a healthy chain.
-func (p *planner) markFixed(outputs []expr.Expr) {
-	var flat expr.Table[bool]
-	for _, id := range p.Reach(outputs, nil) {
-		op := p.Op(id)
-		*flat.At(id) = op == expr.Input && p.IsInteger(expr.Of(id)) || op == expr.Select || op == expr.Min || op == expr.Max || p.isStep(id) ||
-			slices.ContainsFunc(p.Args(id), flat.Get)
-	}
-	for i, e := range outputs {
-		p.Columns[i].Fixed = e.IsConst() || flat.Get(e.Node)
-	}
-}
-
 // addPointwise adds the columns that there is one of for each observation.
 func (p *planner) addPointwise(outputs []expr.Expr) ([]expr.Expr, error) {
 	req := p.req
+	if req.Predictive == sampler.PriorPredictive {
+		outputs = p.addIgnored(outputs)
+	}
 	if !req.LogLikelihood && !req.Criteria && req.Predictive != sampler.PosteriorPredictive {
 		return outputs, nil
 	}
@@ -214,10 +203,27 @@ func (p *planner) addPointwise(outputs []expr.Expr) ([]expr.Expr, error) {
 		}
 		// Censoring is a fact about the data that were seen, and does not bind a replicate.
 		p.Site = r.Site()
-		outputs = append(outputs, r.Uncensored().Draw(p.Builder)...)
-		for _, offset := range r.Offsets() {
-			p.Columns = append(p.Columns, sampler.Column{Name: "rep." + r.Variable().ElementName(offset), Role: sampler.Predicted, Sent: true})
+		offsets := r.Offsets()
+		for i, value := range r.Uncensored().Draw(p.Builder) {
+			outputs = p.addReplicate(outputs, r.Variable(), offsets[i], value)
 		}
 	}
 	return outputs, nil
+}
+
+// addIgnored adds a replicate of each observation that was ignored, to leave the prior.
+func (p *planner) addIgnored(outputs []expr.Expr) []expr.Expr {
+	for _, v := range p.Graph.Variables {
+		for offset := 0; v.HasData() && offset < v.Size(); offset++ {
+			if value, _ := v.Element(offset); v.IsIgnored(offset) {
+				outputs = p.addReplicate(outputs, v, offset, value)
+			}
+		}
+	}
+	return outputs
+}
+
+func (p *planner) addReplicate(outputs []expr.Expr, v *graph.Variable, offset int, value expr.Expr) []expr.Expr {
+	p.Columns = append(p.Columns, sampler.Column{Name: "rep." + v.ElementName(offset), Role: sampler.Predicted, Sent: true})
+	return append(outputs, value)
 }

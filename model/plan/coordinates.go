@@ -16,7 +16,8 @@ type coordinates struct {
 	names []string
 	// values gives each unknown in terms of the nodes, and inverse each node in terms of the unknowns.
 	values, inverse []expr.Expr
-	logJacobian     expr.Sum
+	// logJacobians has a term for each coordinate.
+	logJacobians []expr.Expr
 	// rewrite applies values to any expression.
 	rewrite func(expr.Expr) expr.Expr
 	// moved rewrites an expression in the coordinates that these were derived from, if any.
@@ -68,8 +69,12 @@ func (p *posterior) chart(unknowns []int, unconstrained bool) *coordinates {
 func (c charter) add(k int, node, inverse expr.Expr) expr.Expr {
 	c.place[k] = len(c.nodes)
 	c.nodes, c.names, c.inverse = append(c.nodes, node.Node), append(c.names, c.Unknowns[k].Name()), append(c.inverse, inverse)
+	c.logJacobians = append(c.logJacobians, expr.Const(0))
 	return node
 }
+
+// stretch sets the log Jacobian of the latest coordinate.
+func (c charter) stretch(logJacobian expr.Expr) { c.logJacobians[len(c.nodes)-1] = logJacobian }
 
 func (c charter) keep(k int) { c.values = append(c.values, c.add(k, c.value(k), c.value(k))) }
 
@@ -96,15 +101,15 @@ func (c charter) interval(r *graph.Random, k int) {
 	case hasLower && hasUpper:
 		u, width := c.coordinate(k, c.Sub(c.logOf(c.Sub(x, ends.Lower)), c.logOf(c.Sub(ends.Upper, x)))), c.Sub(upper, lower)
 		share := c.Unary(expr.Logistic, u)
-		c.logJacobian.Add(c.Add(c.Log(width), c.Log(share), c.Log(share.Complement())))
+		c.stretch(c.Add(c.Log(width), c.Log(share), c.Log(share.Complement())))
 		c.set(k, c.Add(lower, c.Mul(width, share)))
 	case hasLower:
 		u := c.coordinate(k, c.logOf(c.Sub(x, ends.Lower)))
-		c.logJacobian.Add(u)
+		c.stretch(u)
 		c.set(k, c.Add(lower, c.Exp(u)))
 	case hasUpper:
 		u := c.coordinate(k, c.logOf(c.Sub(ends.Upper, x)))
-		c.logJacobian.Add(u)
+		c.stretch(u)
 		c.set(k, c.Sub(upper, c.Exp(u)))
 	default:
 		c.keep(k)
@@ -122,7 +127,7 @@ func (c charter) simplex(unknowns []int) {
 	for i, k := range unknowns[:len(unknowns)-1] {
 		share := c.Unary(expr.Logistic, c.coordinate(k, c.Sub(c.logOf(c.value(k)), c.logOf(rest[i+1]))))
 		logValue := c.Add(logLeft, c.Log(share))
-		c.logJacobian.Add(c.Add(logValue, c.Log(share.Complement())))
+		c.stretch(c.Add(logValue, c.Log(share.Complement())))
 		c.set(k, c.Exp(logValue))
 		logLeft = c.Add(logLeft, c.Log(share.Complement()))
 	}
@@ -138,7 +143,7 @@ func (c charter) definite(r *graph.Random, unknowns []int) {
 	for j := range n {
 		logDiagonal := c.coordinate(unknowns[at], c.logOf(factor[j*n+j]))
 		l[j*n+j] = c.Exp(logDiagonal)
-		c.logJacobian.Add(logDiagonal.Times(float64(2 * (n - j))).Plus(math.Ln2))
+		c.stretch(logDiagonal.Times(float64(2 * (n - j))).Plus(math.Ln2))
 		for i := j + 1; i < n; i++ {
 			l[i*n+j] = c.Mul(c.coordinate(unknowns[at+i-j], c.Div(factor[i*n+j], factor[j*n+j])), l[j*n+j])
 		}

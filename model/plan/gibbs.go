@@ -123,7 +123,7 @@ func (s *sweep) addJointNormal(unknowns []int) bool {
 		}) {
 		return false
 	}
-	system, ok := s.completeSquare(unknowns, factors, &expr.Sum{}, 200)
+	system, ok := s.completeSquare(unknowns, factors, &expr.Sum{}, largeBudget)
 	if ok {
 		s.addDraw(unknowns, s.drawJointly(system, len(unknowns)), "by one draw from their joint normal conditional")
 	}
@@ -201,7 +201,7 @@ func (s *sweep) addExact(units []unit) bool {
 		s.addDraw(unknowns, draws, "by drawing from the prior, as nothing depends on it")
 		return true
 	case isFinite:
-		s.addPlate(unknowns, "by enumerating the full conditional", true, func(p *plate) sampler.Kernel { return newEnumeration(p) })
+		s.addPlate(unknowns, "by enumerating the full conditional", true, newEnumeration)
 		return true
 	case nodes[0].Shape == bugs.Vector:
 		return s.addJointNormal(unknowns)
@@ -220,23 +220,10 @@ func (s *sweep) addExact(units []unit) bool {
 	return ok
 }
 
-// conditionals compiles the log conditional density of each unknown of a plate.
-func (p *posterior) conditionals(n *neighbours, unknowns []int) *program.Program {
-	nodes := p.nodesOf(unknowns)
-	dependence, outputs := p.DependenceOn(nodes), make([]expr.Expr, len(unknowns))
-	for i, k := range unknowns {
-		if outputs[i] = dependence.Restrict(p.logDensity(p.factorsAt(n.factors[k]))); len(unknowns) < 4 {
-			outputs[i] = p.Fuse(outputs[i])
-		}
-	}
-	return program.Compile(p.Graph.Graph, outputs, nodes)
-}
-
-func (s *sweep) addPlate(unknowns []int, how string, exact bool, kernel func(*plate) sampler.Kernel) {
-	code, space := s.conditionals(s.neighbours, unknowns), s.spaceOf(s.nodesOf(unknowns), make([]string, len(unknowns)))
-	s.add(update{unknowns, how, exact, func(env *sampler.Env, _ []float64) (sampler.Kernel, error) {
-		return kernel(&plate{unknowns, space, code.NewMachine(env)}), nil
-	}})
+func (s *sweep) addPlate(unknowns []int, how string, exact bool, kernel func(*blockDensity) sampler.Kernel) {
+	// A slice sampler would crawl near a pole at a bound, so bounded reals are transformed.
+	b := s.newPlate(s.neighbours, unknowns, s.Unknowns[unknowns[0]].Random.IsScalar())
+	s.add(update{unknowns, how, exact, func(env *sampler.Env, _ []float64) (sampler.Kernel, error) { return kernel(b.open(env)), nil }})
 }
 
 // addSlices adds slice updates of a plate. A simplex or a matrix is a block of its own.
@@ -254,7 +241,7 @@ func (s *sweep) addSlices(units []unit) error {
 		for i, u := range units {
 			unknowns[i] = u[element]
 		}
-		s.addPlate(unknowns, "by slice sampling", false, func(p *plate) sampler.Kernel {
+		s.addPlate(unknowns, "by slice sampling", false, func(p *blockDensity) sampler.Kernel {
 			return sampler.NewBlock(p, len(unknowns), sampler.NewPlateSlice(p, p.space))
 		})
 		units = slices.DeleteFunc(units, func(u unit) bool { return len(u) == element+1 })

@@ -19,11 +19,10 @@ type marginals struct {
 }
 
 type marginal struct {
-	unknown int
-	space   sampler.Space
-	// code computes the family's parameters if the conditional has a family, and otherwise its log density.
+	plate *block
+	// params computes the family's parameters, if the conditional has a family.
 	family *dist.Family
-	code   *program.Program
+	params *program.Program
 }
 
 func (p *planner) planMarginals() (*marginals, error) {
@@ -42,11 +41,9 @@ func (p *planner) planMarginals() (*marginals, error) {
 		if r.Shape == bugs.Proportions {
 			return nil, sampler.Refuse("marginals", "%s is fixed by the other proportions, so its full conditional has no density", name)
 		}
-		one := marginal{unknown: k, space: p.spaceOf(p.nodesOf([]int{k}), []string{name})}
+		one := marginal{plate: plain.newPlate(neighbours, []int{k}, false)}
 		if laws, _, ok := plain.conjugate([]*graph.Random{r}, plain.logDensity(plain.factorsAt(neighbours.factors[k]))); ok && r.IsScalar() {
-			one.family, one.code = laws[0].Family(), program.Compile(p.Graph.Graph, laws[0].Native(p.Builder), nil)
-		} else {
-			one.code = plain.conditionals(neighbours, []int{k})
+			one.family, one.params = laws[0].Family(), program.Compile(p.Graph.Graph, laws[0].Native(p.Builder), nil)
 		}
 		m.each = append(m.each, one)
 	}
@@ -62,24 +59,31 @@ func (m *marginals) open(env *sampler.Env) func(*rand.Rand, []float64, int) samp
 	if m == nil {
 		return nil
 	}
-	complete, machines := m.state.open(env), make([]*program.Machine, len(m.each))
-	return func(rng *rand.Rand, x []float64, i int) sampler.Conditional {
-		one, state := m.each[i], complete(rng, x)
-		if machines[i] == nil {
-			machines[i] = one.code.NewMachine(env)
-		}
-		machines[i].Fix(state)
-		c := sampler.Conditional{Lower: one.space.Lower[0], Upper: one.space.Upper[0], Integer: one.space.Integer[0], Current: state[one.unknown]}
-		if one.family != nil {
-			c.Exact = truncated(one.family, machines[i].Eval(nil), c.Lower, c.Upper)
+	complete, conditionals := m.state.open(env), make([]func([]float64) sampler.Conditional, len(m.each))
+	for i, one := range m.each {
+		conditionals[i] = one.open(env)
+	}
+	return func(rng *rand.Rand, x []float64, i int) sampler.Conditional { return conditionals[i](complete(rng, x)) }
+}
+
+func (m marginal) open(env *sampler.Env) func(state []float64) sampler.Conditional {
+	density, space, point, result := m.plate.open(env), m.plate.space, []float64{0}, []float64{0}
+	c := sampler.Conditional{Lower: space.Lower[0], Upper: space.Upper[0], Integer: space.Integer[0], LogDensity: func(value float64) float64 {
+		point[0] = value
+		density.LogDensities(point, result)
+		return result[0]
+	}}
+	if m.family == nil {
+		return func(state []float64) sampler.Conditional {
+			density.Enter(state, point)
+			c.Current = point[0]
 			return c
 		}
-		view, point, result := plate{space: one.space, machine: machines[i]}, []float64{0}, []float64{0}
-		c.LogDensity = func(value float64) float64 {
-			point[0] = value
-			view.LogDensities(point, result)
-			return result[0]
-		}
+	}
+	params := m.params.NewMachine(env)
+	return func(state []float64) sampler.Conditional {
+		params.Fix(state)
+		c.Exact = truncated(m.family, params.Eval(nil), c.Lower, c.Upper)
 		return c
 	}
 }

@@ -26,25 +26,25 @@ type effects struct {
 }
 
 // standardise returns a block with its effects standardised, and which those are.
-// The function state gives any valid state, or nil.
-func (p *posterior) standardise(b *block, factors []factor, state func() []float64) (*block, []int) {
+// The function states gives a few valid states, if there are any.
+func (p *posterior) standardise(b *block, factors []factor, states func() [][]float64) (*block, []int) {
 	e := p.findEffects(b, factors)
 	if len(e.nodes) == 0 {
 		return b, nil
 	}
 	size := len(p.Reach([]expr.Expr{b.logDensity}, nil))
-	budget := 2000 + 300*len(e.prior) + 10*size
+	budget := 20_000 + 300*len(e.prior) + 5*size
 	system, ok := gaussian.Complete(p.Graph.Graph, e.nodes, e.prior, budget)
-	start := state()
-	if !ok || start == nil {
+	starts := states()
+	if !ok || len(starts) == 0 {
 		return b, nil
 	}
-	coupled, separate := e.standIns(e.pilot(e.recast(system), start), start)
+	coupled, separate := e.standIns(e.pilot(e.recast(system), starts))
 	// Rows that keep the linear predictors follow the other unknowns, but crossed effects make them costly.
-	for _, rows := range [...][]expr.Row{p.ReduceRows(coupled), separate} {
-		p.Site = expr.Subsite(p.SiteOf(e.nodes[0]), len(rows))
+	for i, rows := range [...][]expr.Row{p.ReduceRows(coupled), separate} {
+		p.Site = expr.Subsite(p.SiteOf(e.nodes[0]), i)
 		if system, ok := gaussian.Complete(p.Graph.Graph, e.nodes, append(rows, e.prior...), budget); ok {
-			if recast := e.recast(system); len(p.Reach([]expr.Expr{recast.logDensity}, nil)) < 3*size+40*len(e.nodes)+500 {
+			if recast := e.recast(system); i > 0 || len(p.Reach([]expr.Expr{recast.logDensity}, nil)) < 3*size+40*len(e.nodes)+500 {
 				return recast, e.unknowns
 			}
 		}

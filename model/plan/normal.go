@@ -86,8 +86,8 @@ func isHierarchical(r *graph.Random) bool {
 
 // completeSquare returns the joint distribution of unknowns that are linear in
 // some factors, and adds the rest of those factors to a sum. It gives up if that
-// costs more than so many times what evaluating the factors does.
-func (p *posterior) completeSquare(unknowns []int, factors []factor, constant *expr.Sum, costRatio int) (*gaussian.System, bool) {
+// costs more than the budget for factors of their size.
+func (p *posterior) completeSquare(unknowns []int, factors []factor, constant *expr.Sum, budget func(size int) int) (*gaussian.System, bool) {
 	rows := p.rowsOf(factors, constant)
 	if p.reduce {
 		rows = p.ReduceRows(rows)
@@ -99,8 +99,12 @@ func (p *posterior) completeSquare(unknowns []int, factors []factor, constant *e
 			size += len(p.Args(row.Residual.Node))
 		}
 	}
-	return gaussian.Complete(p.Graph.Graph, p.nodesOf(unknowns), rows, min(1000+costRatio*size, maxSquareWork))
+	return gaussian.Complete(p.Graph.Graph, p.nodesOf(unknowns), rows, min(budget(size), maxSquareWork))
 }
+
+func smallBudget(size int) int { return 1000 + 10*size }
+
+func largeBudget(size int) int { return 100_000 + 100*size }
 
 // maxSquareWork bounds the memory that one attempt to complete a square may take.
 const maxSquareWork = 20_000_000
@@ -137,14 +141,14 @@ func (p *posterior) integrateNormals() []int {
 		return nil
 	}
 	// A plain regression is nearly normal, and easy as it is. A hierarchy is a funnel, and worth more.
-	costRatio := 10
+	budget := smallBudget
 	if slices.ContainsFunc(unknowns, func(k int) bool { return isHierarchical(p.Unknowns[k].Random) }) {
-		costRatio = 150
+		budget = largeBudget
 	}
 	before := slices.Clone(p.factors)
 	taken := p.take(p.DependenceOn(p.nodesOf(unknowns)))
 	var marginal expr.Sum
-	system, ok := p.completeSquare(unknowns, taken, &marginal, costRatio)
+	system, ok := p.completeSquare(unknowns, taken, &marginal, budget)
 	if !ok {
 		p.factors = before
 		return nil

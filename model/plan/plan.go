@@ -28,10 +28,11 @@ const (
 	integrating = "integrate"
 	conjugacy   = "conjugacy"
 	nonCentring = "non-centre"
+	shuffling   = "shuffle"
 )
 
 // Rewrites lists the names that [sampler.Request.Without] takes.
-var Rewrites = []string{formulas, statistics, forward, censoring, summing, integrating, conjugacy, nonCentring}
+var Rewrites = []string{formulas, statistics, forward, censoring, summing, integrating, conjugacy, nonCentring, shuffling}
 
 // gibbsBurnIn is the default number of warm-up sweeps.
 const gibbsBurnIn = 500
@@ -151,6 +152,11 @@ func (p *planner) planAuto() error {
 	if p.uses(summing) {
 		if summed := append(p.sumOutCounts(), p.sumOut()...); len(summed) > 0 {
 			p.say("Sum the discrete %s out, and draw them back for output.", p.describe(summed))
+		}
+	}
+	if p.uses(shuffling) {
+		if p.exchangeable = p.findExchangeable(); len(p.exchangeable) > 0 {
+			p.say("Shuffle %s for output, as only their sorted values are used.", p.describe(slices.Concat(p.exchangeable...)))
 		}
 	}
 	singly := p.findRough()

@@ -17,6 +17,8 @@ type posterior struct {
 	free []bool
 	// redraws is in the order of removal. Each uses only unknowns that were free after it.
 	redraws []redraw
+	// exchangeable holds sets of unknowns whose order the chain need not explore.
+	exchangeable [][]int
 	// reduce allows sums of squares to be reduced to sufficient statistics.
 	reduce bool
 }
@@ -165,9 +167,6 @@ func (p *posterior) take(d *expr.Dependence) (taken []factor) {
 // complete rewrites expressions in all the unknowns as expressions in the free
 // ones, by drawing the others. It draws only those that are needed.
 func (p *posterior) complete(outputs []expr.Expr) []expr.Expr {
-	if len(p.redraws) == 0 {
-		return outputs
-	}
 	needed := p.NewAncestry()
 	needed.Add(outputs...)
 	drawn := make([][]expr.Expr, len(p.redraws))
@@ -183,5 +182,5 @@ func (p *posterior) complete(outputs []expr.Expr) []expr.Expr {
 			s.Set(p.Unknowns[p.redraws[i].unknowns[j]].Node, value)
 		}
 	}
-	return s.ApplyAll(outputs)
+	return p.shuffled(s.ApplyAll(outputs))
 }

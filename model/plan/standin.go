@@ -24,28 +24,38 @@ func (p *posterior) machineAt(state []float64, varying []expr.ID, outputs ...exp
 }
 
 // pilot climbs the fully non-centred density, which unlike the centred one has no
-// spike at zero variance. It returns the point in the block's own coordinates.
-func (e *effects) pilot(nonCentred *block, state []float64) []float64 {
-	best, lowest := slices.Clone(e.machineAt(state, nil, nonCentred.inverse...).Eval(nil)), math.Inf(1)
-	m := e.machineAt(state, nonCentred.nodes, e.Fuse(nonCentred.logDensity).Neg())
-	problem := optimize.Problem{
-		Func: func(x []float64) float64 {
-			cost := -program.Mass(-m.Eval(x)[0])
-			if cost < lowest {
-				lowest, best = cost, slices.Clone(x)
-			}
-			return cost
-		},
-		Grad: func(grad, x []float64) { m.Gradient(x, grad) },
+// spike at zero variance. It returns the highest point that it finds, in the block's
+// own coordinates, and the state that it started from.
+func (e *effects) pilot(nonCentred *block, states [][]float64) (x, state []float64) {
+	enter, m := e.machineAt(states[0], nil, nonCentred.inverse...), e.machineAt(states[0], nonCentred.nodes, e.Fuse(nonCentred.logDensity).Neg())
+	var best []float64
+	lowest := math.Inf(1)
+	for _, start := range states {
+		enter.Fix(start)
+		m.Fix(start)
+		before := lowest
+		problem := optimize.Problem{
+			Func: func(x []float64) float64 {
+				cost := -program.Mass(-m.Eval(x)[0])
+				if cost < lowest || best == nil {
+					lowest, best, state = cost, slices.Clone(x), start
+				}
+				return cost
+			},
+			Grad: func(grad, x []float64) { m.Gradient(x, grad) },
+		}
+		settings := &optimize.Settings{MajorIterations: pilotSteps, FuncEvaluations: 4 * pilotSteps}
+		// A search that ends early, for whatever reason, has still found its best point.
+		result, _ := optimize.Minimize(problem, enter.Eval(nil), settings, &optimize.LBFGS{Linesearcher: &optimize.Backtracking{}})
+		if e.Spend(len(best)); result != nil && math.Abs(result.F-before) < 3+float64(len(best))/20 {
+			break
+		}
 	}
-	settings := &optimize.Settings{MajorIterations: pilotSteps, FuncEvaluations: 4 * pilotSteps}
-	// A search that ends early, for whatever reason, has still found its best point.
-	_, _ = optimize.Minimize(problem, best, settings, &optimize.LBFGS{Linesearcher: &optimize.Backtracking{}})
 	back := make([]expr.Expr, len(best))
 	for i, id := range e.block.nodes {
 		back[i] = nonCentred.moved(expr.Of(id))
 	}
-	return e.machineAt(state, nonCentred.nodes, back...).Eval(best)
+	return e.machineAt(state, nonCentred.nodes, back...).Eval(best), state
 }
 
 // standIns returns two stand-ins at the point x. The coupled one has a row for each

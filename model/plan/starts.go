@@ -188,6 +188,7 @@ func (s *starter) draw(rng *rand.Rand, width float64, given map[int]float64) []f
 	for i, x := range s.machine.Eval(s.inputs) {
 		state[s.unknowns[i]] = x
 	}
+	s.p.sortExchangeable(state)
 	return state
 }
 
@@ -205,12 +206,27 @@ func (s *starts) find(env *sampler.Env) ([]float64, error) {
 	return s.search(rand.New(env.Stream("start")), env, given, s.p.withGraph)
 }
 
-// pilot returns a valid state that is the same for every request, or nil if it finds none.
-func (s *starts) pilot() []float64 {
+// pilot returns a few valid states that do not depend on the seed: one with the caller's values, and wider ones.
+func (s *starts) pilot() (states [][]float64) {
 	s.compile()
 	s.judgeByFactors()
-	state, _ := s.search(rand.New(rand.NewPCG(1, 1)), program.Unmetered, nil, func(work func()) error { work(); return nil })
-	return state
+	var given map[int]float64
+	if len(s.given) > 0 {
+		given = s.given[0]
+	}
+	rng := rand.New(rand.NewPCG(1, 1))
+	state, err := s.search(rng, program.Unmetered, given, func(work func()) error { work(); return nil })
+	if err != nil {
+		return nil
+	}
+	states = append(states, state)
+	starter, judge := s.newStarter(program.Unmetered), s.judge(program.Unmetered)
+	for _, width := range [...]float64{1, 3, 6, 6} {
+		if state := starter.draw(rng, width, nil); judge(state) > math.Inf(-1) {
+			states = append(states, state)
+		}
+	}
+	return states
 }
 
 // widths narrow first, as wide coefficients of large predictors overflow, and then widen.

@@ -33,44 +33,15 @@ func (k *exactDraw) Step(rng *rand.Rand, s *sampler.State, t *sampler.Transition
 
 func (*exactDraw) Persist(*sampler.Archive) {}
 
-// plate is one chain's view of scalar unknowns that are independent given the rest.
-// Its program has an output for the log conditional density of each.
-type plate struct {
-	unknowns []int
-	space    sampler.Space
-	machine  *program.Machine
-}
-
-func (p *plate) Enter(whole, part []float64) {
-	p.machine.Fix(whole)
-	for i, k := range p.unknowns {
-		part[i] = whole[k]
-	}
-}
-
-func (p *plate) Leave(part, whole []float64) {
-	for i, k := range p.unknowns {
-		whole[k] = part[i]
-	}
-}
-
-func (p *plate) LogDensities(x, dst []float64) {
-	for i, logDensity := range p.machine.Eval(x) {
-		if dst[i] = program.Mass(logDensity); !(x[i] >= p.space.Lower[i] && x[i] <= p.space.Upper[i]) {
-			dst[i] = math.Inf(-1)
-		}
-	}
-}
-
 // enumeration draws each unknown of a plate exactly, from its density at all its values.
 type enumeration struct {
-	*plate
+	*blockDensity
 	states             int
 	x, one, logWeights []float64
 }
 
-func newEnumeration(p *plate) *enumeration {
-	e := &enumeration{plate: p, x: make([]float64, len(p.unknowns)), one: make([]float64, len(p.unknowns))}
+func newEnumeration(p *blockDensity) sampler.Kernel {
+	e := &enumeration{blockDensity: p, x: make([]float64, len(p.unknowns)), one: make([]float64, len(p.unknowns))}
 	for i := range e.x {
 		e.states = max(e.states, int(p.space.Upper[i]-p.space.Lower[i])+1)
 	}
@@ -79,7 +50,7 @@ func newEnumeration(p *plate) *enumeration {
 }
 
 func (e *enumeration) Step(rng *rand.Rand, s *sampler.State, t *sampler.Transition) error {
-	e.machine.Fix(s.X)
+	e.target.Fix(s.X)
 	for state := range e.states {
 		for i := range e.x {
 			e.x[i] = e.space.Lower[i] + float64(state)

@@ -153,7 +153,7 @@ func (c *compiler) emit(b batch, out int) {
 			c.emitScalar(id, out+lane)
 		}
 	case b.op == expr.Mul:
-		c.add(newProduct(r, c.argument(ids, 0), c.argument(ids, 1)), 5+r.n/2)
+		c.add(newProduct(r, c.argument(ids, 0), c.argument(ids, 1), b.detail == expr.ZeroWins), 5+r.n/2)
 	case b.op.IsUnary():
 		f := &expr.Unaries[b.op]
 		c.add(&unary{r, f, c.argument(ids, 0)}, 5+r.n*laneCost(b.op, f.Values != nil))

@@ -89,14 +89,18 @@ func (s *binary) slopes(da, db, a, b, y []float64) {
 // product multiplies two operands. If either is repeated, it is b.
 type product struct {
 	lanes
-	a, b operand
+	a, b     operand
+	multiply func(dst, a, b []float64)
 }
 
-func newProduct(l lanes, a, b operand) *product {
+func newProduct(l lanes, a, b operand, zeroWins bool) *product {
 	if a.layout == repeated {
 		a, b = b, a
 	}
-	return &product{l, a, b}
+	if zeroWins {
+		return &product{l, a, b, vec.Mul}
+	}
+	return &product{l, a, b, vec.PlainMul}
 }
 
 // scale returns b if it is one ordinary number, with which no zero has to win over an infinity.
@@ -114,7 +118,7 @@ func (s *product) forward(m *Machine) {
 		if a := m.read(&s.a, w, m.buffers[0]); scaled {
 			vec.Affine(s.of(m.values, w), a, scale, 0)
 		} else {
-			vec.Mul(s.of(m.values, w), a, m.read(&s.b, w, m.buffers[1]))
+			s.multiply(s.of(m.values, w), a, m.read(&s.b, w, m.buffers[1]))
 		}
 	}
 }

@@ -9,16 +9,20 @@ type tape struct {
 
 // instruction computes slot out from slots a and b.
 type instruction struct {
+	kind       instructionKind
 	op         expr.Op
 	out, a, b  int32
-	ca, cb, c0 float64 // for sums
+	ca, cb, c0 float64
 }
 
-// Sums take two terms an instruction. These two operations of the graph never
-// reach a tape as themselves, and lend their numbers.
+type instructionKind uint8
+
 const (
-	startSum    = expr.Linear // out = c0 + ca·a + cb·b
-	continueSum = expr.Total  // out += ca·a + cb·b
+	startSum    instructionKind = iota // out = c0 + ca·a + cb·b
+	continueSum                        // out += ca·a + cb·b
+	multiply                           // out = a·b
+	applyUnary                         // out = op(a)
+	applyBinary                        // out = op(a, b)
 )
 
 func (c *compiler) record(in instruction, cost int) {
@@ -36,16 +40,22 @@ func (c *compiler) record(in instruction, cost int) {
 
 func (c *compiler) emitScalar(id expr.ID, out int) {
 	op, args := c.g.Op(id), c.g.Args(id)
-	c.record(instruction{op: op, out: int32(out), a: c.slot(args[0]), b: c.slot(args[len(args)-1])}, 1+laneCost(op, false))
+	in := instruction{kind: applyBinary, op: op, out: int32(out), a: c.slot(args[0]), b: c.slot(args[len(args)-1])}
+	if op == expr.Square || op == expr.Mul && c.g.Detail(id) != expr.ZeroWins {
+		in.kind = multiply
+	} else if op.IsUnary() {
+		in.kind = applyUnary
+	}
+	c.record(in, 1+laneCost(op, false))
 }
 
 func (c *compiler) emitScalarSum(out int, offset *float64, terms []term) {
 	for ; offset != nil || len(terms) > 0; terms = terms[min(2, len(terms)):] {
 		var pair [2]term
 		copy(pair[:], terms)
-		in := instruction{op: continueSum, out: int32(out), a: pair[0].slot, ca: pair[0].coef, b: pair[1].slot, cb: pair[1].coef}
+		in := instruction{kind: continueSum, out: int32(out), a: pair[0].slot, ca: pair[0].coef, b: pair[1].slot, cb: pair[1].coef}
 		if offset != nil {
-			in.op, in.c0, offset = startSum, *offset, nil
+			in.kind, in.c0, offset = startSum, *offset, nil
 		}
 		c.record(in, 2)
 	}
@@ -55,18 +65,17 @@ func (t *tape) forward(m *Machine) {
 	v := m.values
 	for i := range t.code {
 		in := &t.code[i]
-		a, b := v[in.a], v[in.b]
-		switch {
-		case in.op == startSum:
+		switch a, b := v[in.a], v[in.b]; in.kind {
+		case startSum:
 			v[in.out] = in.c0 + in.ca*a + in.cb*b
-		case in.op == expr.Mul:
-			v[in.out] = expr.Product(a, b)
-		case in.op == continueSum:
+		case continueSum:
 			v[in.out] += in.ca*a + in.cb*b
-		case in.op.IsBinary():
-			v[in.out] = expr.Binaries[in.op].Value(a, b)
-		default:
+		case multiply:
+			v[in.out] = a * b
+		case applyUnary:
 			v[in.out] = expr.Unaries[in.op].Value(a)
+		case applyBinary:
+			v[in.out] = expr.Binaries[in.op].Value(a, b)
 		}
 	}
 }
@@ -75,22 +84,23 @@ func (t *tape) backward(m *Machine) {
 	v, adjoints := m.values, m.adjoints
 	for i := len(t.code) - 1; i >= 0; i-- {
 		in := &t.code[i]
-		var da, db float64
 		weight := adjoints[in.out]
-		switch {
-		case weight == 0:
+		if weight == 0 {
 			continue
-		case in.op == startSum || in.op == continueSum:
+		}
+		var da, db float64
+		switch in.kind {
+		case startSum, continueSum:
 			da, db = in.ca, in.cb
-		case in.op == expr.Mul:
+		case multiply:
 			da, db = v[in.b], v[in.a]
-		case in.op.IsBinary():
-			da, db = expr.Binaries[in.op].Slopes(v[in.a], v[in.b], v[in.out])
-		default:
+		case applyUnary:
 			if slope := expr.Unaries[in.op].Slope; slope != nil {
 				adjoints[in.a] += weight * slope(v[in.a], v[in.out])
 			}
 			continue
+		case applyBinary:
+			da, db = expr.Binaries[in.op].Slopes(v[in.a], v[in.b], v[in.out])
 		}
 		adjoints[in.a] += weight * da
 		adjoints[in.b] += weight * db

@@ -64,6 +64,7 @@ func arithmetic() {
 	binary("add", 2, add)
 	binary("sub", 2, sub)
 	binary("mul", 2, times)
+	binary("plainMul", 2, mul)
 	binary("div", 1, div)
 	unary("reciprocal", func(a vector) vector { return div(fetch(number(1)), a) })
 	unary("sqrt", func(a vector) vector {

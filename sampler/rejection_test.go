@@ -50,11 +50,13 @@ func TestBuiltEnvelopes(t *testing.T) {
 func TestBuiltEnvelopeIsRightWithinItsStrips(t *testing.T) {
 	t.Parallel()
 	const draws, bins = 3_000_000, 3000
-	chain := coldChain(t, family("exponential(1)"), sampler.Request{Move: by(sampler.Rejection, "")}, 1)
-	counts := make([]float64, bins)
-	for range draws {
-		chain.step()
-		counts[int(bins*math.Exp(-chain.State.X[0]))]++
+	values, counts := make([]float64, draws), make([]float64, bins)
+	report, err := sampler.Fill(t.Context(), family("exponential(1)"), by(sampler.Rejection, ""), 1, values)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, x := range values {
+		counts[int(bins*math.Exp(-x))]++
 	}
 	chiSquare := 0.0
 	for _, n := range counts {
@@ -63,7 +65,7 @@ func TestBuiltEnvelopeIsRightWithinItsStrips(t *testing.T) {
 	if z := (chiSquare - (bins - 1)) / math.Sqrt(2*(bins-1)); math.Abs(z) > stattest.MaxZ {
 		t.Errorf("chi-square is %.0f on %d bins", chiSquare, bins)
 	}
-	checkNormaliser(t, chain.report().Rejection, 0)
+	checkNormaliser(t, report.Rejection, 0)
 }
 
 func TestBuiltEnvelopeFindsASpikeInAMixture(t *testing.T) {
@@ -186,6 +188,21 @@ func TestFaultFoundWhileRunningVoidsTheRun(t *testing.T) {
 	}
 }
 
+func TestFill(t *testing.T) {
+	draws := make([]float64, 50_000)
+	for _, move := range []sampler.Move{by(sampler.Direct, ""), by(sampler.Rejection, ""), by(sampler.Rejection, "uniform(0, 1)")} {
+		report, err := sampler.Fill(t.Context(), family("beta(2, 5)"), move, 1, draws)
+		if err != nil || move.Method == sampler.Rejection && report.Rejection.Accepted != len(draws) {
+			t.Fatalf("got %+v, %v", report.Rejection, err)
+		}
+		stattest.CDF(t, "x", draws, cdfOf("beta(2, 5)"))
+	}
+	_, err := sampler.Fill(t.Context(), family("beta(2, 5)"), by(sampler.Slice, ""), 1, draws)
+	wantRefusal(t, err, "sampler", "independent")
+	_, err = sampler.Fill(t.Context(), family("dirichlet([1, 1, 1])"), by(sampler.Direct, ""), 1, draws)
+	wantRefusal(t, err, "draws", "each draw has 3")
+}
+
 // BenchmarkBuiltEnvelope times ten million draws into an array, set-up included,
 // as bench/unuran.py does for UNU.RAN.
 func BenchmarkBuiltEnvelope(b *testing.B) {
@@ -193,12 +210,8 @@ func BenchmarkBuiltEnvelope(b *testing.B) {
 	for _, text := range []string{"beta(2,5)", "gamma(3,2)", "student_t(3,0,1)"} {
 		b.Run(text, func(b *testing.B) {
 			for b.Loop() {
-				chain, out := coldChain(b, family(text), sampler.Request{Move: by(sampler.Rejection, "")}, 1), make([]float64, draws)
-				for i := range out {
-					if err := chain.Kernel.Step(chain.rng, &chain.State, &chain.last); err != nil {
-						b.Fatal(err)
-					}
-					out[i] = chain.State.X[0]
+				if _, err := sampler.Fill(b.Context(), family(text), by(sampler.Rejection, ""), 1, make([]float64, draws)); err != nil {
+					b.Fatal(err)
 				}
 			}
 			b.ReportMetric(float64(b.N)*draws/1e6/b.Elapsed().Seconds(), "Mdraws/s")

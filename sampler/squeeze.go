@@ -88,25 +88,35 @@ type squeezedRejection struct {
 func (k *squeezedRejection) Step(rng *rand.Rand, s *State, t *Transition) error {
 	t.Acceptance, t.Accepted = 1, true
 	s.forgetDensity()
-	for range maxCandidates {
+	return k.fill(rng, s.X)
+}
+
+// fill writes a draw to each element of dst.
+func (k *squeezedRejection) fill(rng *rand.Rand, dst []float64) error {
+	hopeless := k.rejected + len(dst) + maxCandidates
+	for n := 0; n < len(dst); {
 		i, rest := bits.Mul64(rng.Uint64(), uint64(len(k.slots)))
 		slot := &k.slots[i]
 		_, below := bits.Sub64(rest, slot.cut, 0) // a branch here could not be predicted
 		second := below ^ 1
-		box := &slot.boxes[second&1]
-		if box.scale > 0 {
-			s.X[0] = k.place(box.left, float64(int64((rest^-second)>>1))*box.scale)
-			k.accepted++
-			return nil
+		if box := &slot.boxes[second&1]; box.scale > 0 {
+			dst[n] = k.place(box.left, float64(int64((rest^-second)>>1))*box.scale)
+			n++
+			continue
 		}
-		kept, err := k.tryCap(rng, s.X)
-		if kept || err != nil {
-			k.accepted++
+		switch kept, err := k.tryCap(rng, dst[n:n+1]); {
+		case err != nil:
 			return err
+		case kept:
+			n++
+		case k.rejected == hopeless:
+			return errNoCandidate()
+		default:
+			k.rejected++
 		}
-		k.rejected++
 	}
-	return errNoCandidate()
+	k.accepted += len(dst)
+	return nil
 }
 
 func (e *stepEnvelope) place(left, offset float64) float64 {

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -40,6 +41,9 @@ func (c *Catalog) LoadFolder(folder string) error {
 
 func (c *Catalog) loadModels(files fs.FS, folder string) error {
 	listing, err := fs.ReadDir(files, folder)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err // its path is only "."
+	}
 	if err != nil {
 		return err
 	}

@@ -50,21 +50,33 @@ func (c *Client) Events(ctx context.Context, request *pb.SampleRequest) iter.Seq
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		stream, err := c.Sample(ctx, request)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		Receive(stream)(yield)
+	}
+}
+
+// Receive is [Client.Events] for a call that the caller has made, and will
+// cancel. It holds no reference to the request, whose data may be large.
+func Receive(stream grpc.ServerStreamingClient[pb.SampleResponse]) iter.Seq2[*pb.SampleResponse, error] {
+	return func(yield func(*pb.SampleResponse, error) bool) {
 		var order sequence
-		for err == nil {
-			var event *pb.SampleResponse
-			if event, err = receiveWhole(stream); err == nil {
+		for {
+			event, err := receiveWhole(stream)
+			if err == nil {
 				err = order.check(event)
 			}
-			if err == nil && !yield(event, nil) {
-				return
+			switch {
+			case err == nil && yield(event, nil):
+				continue
+			case errors.Is(err, io.EOF) && !order.summarised:
+				yield(nil, errors.New("the server ended the run without a summary"))
+			case err != nil && !errors.Is(err, io.EOF):
+				yield(nil, err)
 			}
-		}
-		switch {
-		case !errors.Is(err, io.EOF):
-			yield(nil, err)
-		case !order.summarised:
-			yield(nil, errors.New("the server ended the run without a summary"))
+			return
 		}
 	}
 }

@@ -101,10 +101,15 @@ func (s *sampleCommand) run(command *cobra.Command, args []string) error {
 
 // follow takes a run's events to its end, or to an interrupt.
 func follow(ctx context.Context, server *client.Client, request *pb.SampleRequest, file *drawsFile, stderr io.Writer) (start *pb.Start, summary *pb.Summary, err error) {
+	stream, err := server.Sample(ctx, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	request.Target = nil // the data may be large, and the server has its own copy
 	progress := report.NewProgress(stderr, request)
 	defer progress.Clear()
 	var partial partialSummary
-	for event, err := range server.Events(ctx, request) {
+	for event, err := range client.Receive(stream) {
 		if err != nil && ctx.Err() != nil && partial.hasDraws() {
 			summary, err = partial.summarise(context.WithoutCancel(ctx), request.OpenEnded)
 			return start, summary, err

@@ -179,6 +179,11 @@ func (e Entry) completeParameters(given map[string]float64) (map[string]float64,
 // a file cannot always tell a scalar from a vector, or a vector from one column.
 func (e Entry) shapeData(given map[string]sampler.Array) (map[string]sampler.Array, error) {
 	names := slices.Sorted(maps.Keys(given))
+	for _, p := range e.Parameters {
+		if _, misplaced := given[p.Name]; misplaced {
+			return nil, sampler.Refuse("data", "%s is a parameter; give it as %s(%s=...)", p.Name, e.Name, p.Name)
+		}
+	}
 	if len(names) > 0 && !e.TakesData {
 		return nil, sampler.Refuse("data", "%s takes no data, but %s is given", e.Name, names[0])
 	}

@@ -76,9 +76,6 @@ func modelEntry(file, text string) (Entry, error) {
 	entry := Entry{Name: strings.TrimSuffix(file, path.Ext(file)), TakesData: true}
 	entry.Build = func(ctx context.Context, args Args) (sampler.Target, error) {
 		for name, value := range args.Parameters {
-			if _, given := args.Data[name]; given {
-				return nil, sampler.Refuse("data", "%s is a parameter; give it as %s(%s=...)", name, entry.Name, name)
-			}
 			args.Data[name] = sampler.Array{Values: []float64{value}}
 		}
 		return model.Compile(ctx, file, text, args.Data, args.Limits)

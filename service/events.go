@@ -73,9 +73,7 @@ func (p *packer) pack(event sampler.Event) *pb.SampleResponse {
 	case *sampler.Draws:
 		response.Event = &pb.SampleResponse_Draws{Draws: p.draws(e)}
 	case *sampler.Diagnostics:
-		progress := p.progress(&e.Summary, e.Status, e.Elapsed)
-		progress.Trustworthy = false
-		response.Event = &pb.SampleResponse_Diagnostics{Diagnostics: progress}
+		response.Event = &pb.SampleResponse_Diagnostics{Diagnostics: p.diagnostics(e)}
 	case *sampler.Summary:
 		response.Event = &pb.SampleResponse_Summary{Summary: p.summary(e)}
 	}
@@ -134,6 +132,23 @@ func (p *packer) progress(s *diag.Summary, chains []sampler.ChainStatus, elapsed
 		}
 		packed.Status = append(packed.Status, status)
 	}
+	return packed
+}
+
+// diagnostics gives no verdict, but warns of trouble in NUTS. A caller that
+// cancels the run could not tell that from the draws.
+func (p *packer) diagnostics(d *sampler.Diagnostics) *pb.Summary {
+	var trajectories []diag.Moves
+	for _, c := range d.Status {
+		if !math.IsNaN(c.MeanTreeDepth()) {
+			trajectories = append(trajectories, c.Moves)
+		}
+	}
+	if len(trajectories) > 0 {
+		d.Warnings = diag.JudgeMoves(trajectories)
+	}
+	packed := p.progress(&d.Summary, d.Status, d.Elapsed)
+	packed.Trustworthy = false
 	return packed
 }
 

@@ -131,3 +131,15 @@ func TestDiagnosticsComeWhileTheChainsRun(t *testing.T) {
 		}
 	}
 }
+
+func TestDiagnosticsWarnOfDivergences(t *testing.T) {
+	r := request(t, `{"target": {"text": "funnel(dimension=2, sd=9)"}, "sampler": {"method": "METHOD_NUTS", "target_acceptance": 0.6},
+		"draws": 1000000, "diagnostics_every": "0.001s"}`)
+	for event, err := range connect(t, Config{}).Events(t.Context(), r) {
+		check(t, err)
+		if slices.ContainsFunc(event.GetDiagnostics().GetWarnings(), func(w *pb.Warning) bool { return w.Kind == "divergences" }) {
+			return
+		}
+	}
+	t.Error("no diagnostics warned of them")
+}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"os"
 
@@ -55,14 +54,14 @@ func (d *drawsFile) begin(start *pb.Start) (err error) {
 		scratch = d.file.ScratchFolder()
 	}
 	d.csv, err = drawcsv.NewWriter(d.out, client.Columns(start), int(start.Chains), scratch)
-	return d.failure(err)
+	return outfile.Blame(d.path, err)
 }
 
 func (d *drawsFile) write(draws *pb.Draws) error {
 	if d.csv == nil {
 		return nil
 	}
-	return d.failure(d.csv.Write(int(draws.Chain-1), int(draws.Count), draws.Values.GetValues()))
+	return outfile.Blame(d.path, d.csv.Write(int(draws.Chain-1), int(draws.Count), draws.Values.GetValues()))
 }
 
 // commit completes the file and puts it in place.
@@ -73,22 +72,15 @@ func (d *drawsFile) commit() (err error) {
 	if err == nil && d.file != nil {
 		err = d.file.Commit()
 	}
-	return d.failure(err)
+	return outfile.Blame(d.path, err)
 }
 
 // discard removes all that commit has not put in place.
 func (d *drawsFile) discard() {
 	if d.csv != nil {
-		_ = d.csv.Close()
+		d.csv.Close()
 	}
 	if d.file != nil {
 		d.file.Discard()
 	}
-}
-
-func (d *drawsFile) failure(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot write %s: %w", d.path, err)
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/hastings/hastings/diag"
 	pb "github.com/hastings/hastings/gen/hastings/v1"
 	"github.com/hastings/hastings/internal/wire"
@@ -24,7 +22,7 @@ type partialSummary struct {
 	columns []diag.Column
 	tracker *diag.Tracker
 	drawn   bool
-	// latest is the server's last word on the values whose draws it does not send.
+	// latest is the last diagnostics, if any have come.
 	latest *pb.Summary
 }
 
@@ -53,29 +51,35 @@ func (p *partialSummary) hasDraws() bool { return p.drawn || p.latest.GetDraws()
 
 // summarise describes the draws so far. An interrupt cuts a run short, unless it is open-ended.
 func (p *partialSummary) summarise(ctx context.Context, openEnded bool) (*pb.Summary, error) {
-	summary := proto.CloneOf(p.latest)
+	summary := p.latest
 	if p.drawn {
 		tracked, err := p.tracker.Summary(ctx)
 		if err != nil {
 			return nil, err
 		}
 		summary = wire.Summary(tracked, p.columns)
+		summary.Notes = []string{"The summary covers the draws that all chains have."}
+		p.addLatest(summary)
 	}
 	summary.Reason = pb.StopReason_STOP_REASON_CANCELLED
+	if !openEnded || !p.drawn {
+		summary.Warnings = append(summary.Warnings, &pb.Warning{Kind: "interrupted", Grave: true,
+			Message: "The run was interrupted before the server could judge it."})
+	}
+	summary.Trustworthy = !slices.ContainsFunc(summary.Warnings, (*pb.Warning).GetGrave)
+	return summary, nil
+}
 
+// addLatest adds what only the server knows, from its last diagnostics.
+func (p *partialSummary) addLatest(summary *pb.Summary) {
 	described := map[string]bool{}
 	for _, v := range summary.Values {
 		described[v.Name] = true
 	}
 	unsent := slices.DeleteFunc(p.latest.GetValues(), func(v *pb.Statistics) bool { return described[v.Name] })
 	summary.Values, summary.Estimates = append(summary.Values, unsent...), p.latest.GetEstimates()
-	if !p.drawn || len(unsent)+len(summary.Estimates) > 0 {
+	summary.Status, summary.Warnings = p.latest.GetStatus(), append(summary.Warnings, p.latest.GetWarnings()...)
+	if len(unsent)+len(summary.Estimates) > 0 {
 		summary.Notes = append(summary.Notes, "Estimates, and values whose draws are not kept, are as they stood at the last report of progress.")
 	}
-	if !openEnded || !p.drawn {
-		summary.Trustworthy = false
-		summary.Warnings = append(summary.Warnings, &pb.Warning{Kind: "interrupted", Grave: true,
-			Message: "The run was interrupted, so it is shorter than was asked for."})
-	}
-	return summary, nil
 }

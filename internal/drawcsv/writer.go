@@ -4,7 +4,6 @@ package drawcsv
 
 import (
 	"encoding/csv"
-	"errors"
 	"io"
 	"math"
 	"os"
@@ -129,6 +128,8 @@ func (w *Writer) spill(c *chain) (err error) {
 		if w.scratch, err = os.CreateTemp(w.scratchFolder, ".hastings-*.tmp"); err != nil {
 			return err
 		}
+		// Where an open file can be unlinked, not even a kill leaves it behind.
+		_ = os.Remove(w.scratch.Name())
 	}
 	n, err := w.scratch.Write(c.block)
 	c.spilled = append(c.spilled, io.NewSectionReader(w.scratch, w.scratchSize, int64(n)))
@@ -159,9 +160,9 @@ func (w *Writer) Finish() error {
 }
 
 // Close removes the scratch file, if there is one.
-func (w *Writer) Close() error {
-	if w.scratch == nil {
-		return nil
+func (w *Writer) Close() {
+	if w.scratch != nil {
+		_ = w.scratch.Close()
+		_ = os.Remove(w.scratch.Name())
 	}
-	return errors.Join(w.scratch.Close(), os.Remove(w.scratch.Name()))
 }

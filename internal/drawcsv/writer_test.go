@@ -59,7 +59,7 @@ func TestDrawsReadBackExactlyAndInOrder(t *testing.T) {
 		t.Fatal("nothing was spilled")
 	}
 	check(t, w.Finish())
-	check(t, w.Close())
+	w.Close()
 	if left, _ := os.ReadDir(folder); len(left) > 0 {
 		t.Errorf("%s was left behind", left[0].Name())
 	}

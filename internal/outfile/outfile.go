@@ -21,13 +21,19 @@ type File struct {
 // cannot be written or is one of the inputs.
 func Create(path string, inputs []string) (*File, error) {
 	file, err := create(path, inputs)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err // its path may be the temporary one
+	return file, Blame(path, err)
+}
+
+// Blame restates an error, which may name a temporary file, as a failure to
+// write path. It returns nil for nil.
+func Blame(path string, err error) error {
+	if err == nil {
+		return nil
 	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", path, err)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
 	}
-	return file, nil
+	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
 func create(path string, inputs []string) (*File, error) {

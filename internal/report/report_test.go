@@ -60,9 +60,10 @@ k  probability   lower   upper
 0       0.2000  0.1900  0.2100  ##########
 1       0.8000  0.7900  0.8100  ########################################
 
-The acceptance rate was 0.800. NUTS had 1 divergence, a mean tree depth of 2.0 and E-BFMI of at
-least 0.90.
-The quantiles, R-hat and ESS rest on one draw in 2. The mean, its error and the sd use all.
+The acceptance rate was 0.800. NUTS had 1 divergence, a mean tree depth of 2.0
+and E-BFMI of at least 0.90.
+The quantiles, R-hat and ESS rest on one draw in 2. The mean, its error and the
+sd use all.
 `
 	if err != nil || got.String() != want {
 		t.Errorf("got %v and\n%s\nwant\n%s", err, &got, want)

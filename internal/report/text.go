@@ -25,7 +25,7 @@ func Plain(text string) string {
 }
 
 // lineWidth is where prose is wrapped.
-const lineWidth = 100
+const lineWidth = 80
 
 // paragraph writes text after a label, wrapped and indented to clear the label.
 func paragraph(w io.Writer, label, text string) {

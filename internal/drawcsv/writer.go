@@ -87,7 +87,8 @@ func (w *Writer) Write(index, count int, values []float64) error {
 			}
 		}
 		previous, previousText = row, text[start:]
-		c.block = append(text, '\n')
+		text = append(text, '\n')
+		c.block = text
 	}
 	return nil
 }

@@ -122,7 +122,7 @@ func (b *builder) solveSums() {
 		}
 		var others expr.Expr
 		if last >= 0 {
-			others = b.Sub(b.Add(r.Params...), expr.Of(b.Unknowns[last].Node))
+			others = b.Add(append(slices.Clone(r.Params), expr.Of(b.Unknowns[last].Node).Neg())...)
 		}
 		if last < 0 || b.usesUnknownFrom(others, last) || isReal && b.Unknowns[last].Random.IsDiscrete() {
 			if isReal && !b.Add(r.Params...).IsConst() {

@@ -1,0 +1,128 @@
+package model_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/hastings/hastings/sampler"
+)
+
+// Each model has a value v whose mean and sd are known in closed form.
+func TestFormsOfTheLanguage(t *testing.T) {
+	root, half := math.Sqrt, math.Sqrt(2/math.Pi)
+	for name, c := range map[string]struct {
+		model, data string
+		mean, sd    float64
+	}{
+		"statements in any order":   {`v <- x[n]; for (i in 2:n) { x[i] ~ dnorm(x[i - 1], 1) }; x[1] <- 3; n <- 2 * 5`, ``, 3, 3},
+		"a deep backward recursion": {`for (i in 1:49999) { x[i] <- x[i + 1] + e }; x[50000] <- 0; e ~ dnorm(1, 1); v <- x[1] / 49999`, ``, 1, 1},
+		"ragged and empty loops":    {`for (i in 1:3) { for (j in (i + 1):3) { x[i, j] ~ dnorm(j, 1) } }; v <- x[1, 2] + sum(x[1:2, 3])`, ``, 8, root(3)},
+		"a loop over a vector":      {`for (i in c(2, 4)) { x[i] ~ dexp(i) }; v <- x[4]`, ``, 0.25, 0.25},
+		"a counter hides data":      {`for (i in 1:2) { x[i] ~ dnorm(i, 1) }; v <- x[2] + i`, `{"i": 10}`, 12, 1},
+		"rows of unstated length":   {`for (i in 1:2) { x[i, ] <- i * c(1, 2, 3) }; v ~ dnorm(x[2, 3] + (!x[1, 1]) + 7 %% 4 + 7 %/% 2, 1)`, ``, 12, 1},
+		"named arguments":           {`a ~ dnorm(sd = 3, mean = 1); b ~ dgamma(4, scale = 2); v <- a + b`, ``, 9, 5},
+		"a covariance":              {`x ~ dmnorm.vcov(c(1, 2), S); v <- x[2]`, `{"S": [[1, 1], [1, 4]]}`, 2, 2},
+		"a partly observed vector":  {`x ~ dmnorm.vcov(c(1, 2), S); v <- x[2]`, `{"S": [[1, 1], [1, 4]], "x": [3, null]}`, 4, root(3)},
+		"partly observed counts":    {`x ~ dmulti(c(1, 1, 2), 10); v <- x[3]`, `{"x": [4, null, null]}`, 4, root(4.0 / 3)},
+		"a structural zero":         {`p ~ ddirch(c(1, 0, 1)); y ~ dcat(p); v <- p[3]`, `{"y": 3}`, 2.0 / 3, root(1.0 / 18)},
+		"missing data":              {`v ~ dflat(); for (i in 1:3) { y[i] ~ dnorm(v, 2) }`, `{"y": [1, null, 2]}`, 1.5, 0.5},
+		"a flat prior with a bound": {`v ~ dflat() T(0,); y ~ dnorm(v, 1)`, `{"y": 0}`, half, root(1 - half*half)},
+		"a data block":              {`data { z <- log(y) } model { v ~ dflat(); for (i in 1:length(z)) { z[i] ~ dnorm(v, 2) } }`, `{"y": [1, 1]}`, 0, 0.5},
+		"a sum of counts":           {`v ~ dpois(2); b ~ dpois(6); y ~ dsum(v, b)`, `{"y": 12}`, 3, 1.5},
+		"a sum of reals":            {`v ~ dnorm(0, 1); b ~ dnorm(0, 1); y ~ dsum(v, b)`, `{"y": 3}`, 1.5, root(0.5)},
+		"a discrete interval":       {`v ~ dbin(0.5, 3); y ~ dinterval(v, c(0, 2))`, `{"y": 1}`, 1.5, 0.5},
+		"a random cutpoint":         {`v ~ dunif(0, 1); t ~ dunif(0, 1); y ~ dinterval(t, v)`, `{"y": 0}`, 2.0 / 3, root(1.0 / 18)},
+		"censoring":                 {`v ~ dgamma(2, 1); t ~ dexp(v) I(3,)`, ``, 0.5, root(2) / 4},
+		"truncation":                {`v ~ dgamma(2, 1); t ~ dexp(v) T(3,)`, `{"t": 4}`, 1.5, root(3) / 2},
+		"the ones trick":            {`v ~ dunif(0, 1); one ~ dbern(v^2)`, `{"one": 1}`, 0.75, root(3.0 / 80)},
+		"a bound from the data":     {`v ~ dpar(3, 1); y ~ dunif(0, v)`, `{"y": 2}`, 8.0 / 3, root(8.0 / 9)},
+		"an index out of range":     {`v ~ dpois(1); y ~ dnorm(x[v], 1)`, `{"x": [0, 0], "y": 0}`, 4.0 / 3, root(2.0 / 9)},
+		"an exact quotient":         {`k ~ dcat(c(1, 1)); v <- trunc(49 * k / 49) + equals(3 * k / 10, 0.3)`, ``, 2, 0},
+		"a scaled gamma":            {`t ~ dscaled.gamma(2, 1000000); y ~ dbern(0.5 + 0 * t); v <- 1 / sqrt(t)`, `{"y": 1}`, 2 * half, 2 * root(1-half*half)},
+		"a normal mixture":          {`v ~ dnormmix(c(-1, 3), c(1, 1), c(3, 1))`, ``, 0, 2},
+		"a multivariate t":          {`x ~ dmt(c(1, 2), R, 12); v <- x[2]`, `{"R": [[2, 1], [1, 2]]}`, 2, root(0.8)},
+		"a huge mean": {`v ~ dflat(); b ~ dflat(); for (i in 1:20) { y[i] ~ dnorm(1e9 + v + b * (i - 10.5), 5) }`,
+			`{"y": [1e9,1e9,1e9,1e9,1e9,1e9,1e9,1e9,1e9,1e9,1e9,1e9,1e9,1e9,1e9,1e9,1e9,1e9,1e9,1e9]}`, 0, 0.1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := compile(t, c.model, c.data)
+			for _, req := range []sampler.Request{{}, using(sampler.Gibbs), using(sampler.Slice)} {
+				req.Monitors = []string{"v"}
+				f := sample(t, m, req, sampler.Options{Seed: 1, ESS: 2000})
+				if c.sd > 0 {
+					f.mustMatch(t, "v", moments{c.mean, c.sd})
+				} else if all := slices.Concat(f.draws["v"]...); slices.Min(all) != c.mean || slices.Max(all) != c.mean {
+					t.Errorf("v runs from %v to %v, want %v", slices.Min(all), slices.Max(all), c.mean)
+				}
+			}
+		})
+	}
+}
+
+// The formulas must agree with the families that they stand in for, and their
+// gradients with differences, also where a parameter leaves its domain.
+func TestFormulasMatchTheirFamilies(t *testing.T) {
+	for _, law := range []string{
+		"dnorm(a, b)", "dnorm(a, b) T(0.2,)", "dnorm(a, b) T(, 3)", "dnorm(a, b) T(0.5, 4)", "dlnorm(a, b) T(0.5,)", "dt(a, b, 3 * b)",
+		"ddexp(a, b)", "dlogis(a, b)", "dunif(a - 3, b + 1)", "dexp(b) T(0.5,)", "dgamma(a, b)", "dgamma(a, b) T(, 5)", "dchisqr(b)",
+		"dweib(a, b) T(0.5,)", "dpar(a, b)", "dbeta(a, b)", "df(a, b)", "dgen.gamma(a, b, 2)", "dbern(a)", "dbin(a, 4)", "dbin(ilogit(b), 4) T(1, 3)",
+		"dpois(b)", "dnegbin(a, b)", "dbetabin(a, b, 3)", "dcat(c(a, b, 1))", "dhyper(4, 3, 2, b)",
+	} {
+		text, data := "a ~ dflat(); b ~ dflat(); y ~ "+law, `{"y": 1}`
+		if law == "dbeta(a, b)" {
+			data = `{"y": 0.3}`
+		}
+		_, fast, err := compile(t, text, data).Joint(t.Context())
+		must(0, err)(t)
+		plain := plainDensity(t, text, data)
+		for _, x := range [][]float64{{0.3, 0.8}, {0.9, 0.4}, {2.5, 0.7}, {-0.5, 0.7}, {0.5, -0.7}} {
+			grad := make([]float64, 2)
+			got, want := fast.(sampler.Smooth).Gradient(x, grad), plain(x)
+			if got != want && !(math.Abs(got-want) < 1e-12*(1+math.Abs(want))) {
+				t.Errorf("%s at %v: the formula gives %v, and the family %v", law, x, got, want)
+			}
+			for i := 0; i < 2 && !math.IsInf(want, -1); i++ {
+				above, below := slices.Clone(x), slices.Clone(x)
+				above[i], below[i] = x[i]+1e-6, x[i]-1e-6
+				if slope := (plain(above) - plain(below)) / 2e-6; !(math.Abs(grad[i]-slope) < 1e-6*(1+math.Abs(slope))) {
+					t.Errorf("%s at %v: slope %d is %v, want %v", law, x, i, grad[i], slope)
+				}
+			}
+		}
+	}
+}
+
+// plainDensity returns the log density of a model whose unknowns have no bounds, with no formulas.
+func plainDensity(t *testing.T, text, data string) func([]float64) float64 {
+	req := sampler.Request{Move: sampler.Move{Method: sampler.RandomWalk}, Without: []string{"formulas"}}
+	plan := must(compile(t, text, data).Plan(t.Context(), req))(t)
+	return must(plan.NewChain(sampler.NewEnv(t.Context(), 1, 0)))(t).LogDensity
+}
+
+func TestGradientsOfMatrixFunctions(t *testing.T) {
+	m := compile(t, `for (k in 1:4) { x[k] ~ dnorm(0, 1) }
+		S[1, 1:2] <- c(2 + x[1]^2, x[2]); S[2, 1:2] <- c(x[2], exp(x[3]) + 1); P <- inverse(S); s <- sort(x)
+		y ~ dmt(s[2:3], P + S, 4); w ~ dnorm(logdet(S) + P[1, 2], 1)`, `{"y": [1, 2], "w": 1}`)
+	_, density, err := m.Joint(t.Context())
+	must(0, err)(t)
+	x, grad := []float64{0.7, -0.4, 0.2, -1}, make([]float64, 4)
+	density.(sampler.Smooth).Gradient(x, grad)
+	for i := range x {
+		above, below := slices.Clone(x), slices.Clone(x)
+		above[i], below[i] = x[i]+1e-6, x[i]-1e-6
+		if slope := (density.LogDensity(above) - density.LogDensity(below)) / 2e-6; !(math.Abs(grad[i]-slope) < 1e-7) {
+			t.Errorf("slope %d is %v, want %v", i, grad[i], slope)
+		}
+	}
+}
+
+// At such a point lambda underflows and t^v overflows, and their product is not 0.
+func TestRemotePointsHaveNoFalseMass(t *testing.T) {
+	_, density, err := compile(t, `b ~ dnorm(0, 1e-4); v ~ dgamma(1, 1e-4); y ~ dweib(v, exp(b))`, `{"y": 30}`).Joint(t.Context())
+	must(0, err)(t)
+	if got := density.LogDensity([]float64{-800, 1e6}); got > -1e6 {
+		t.Errorf("the log density is %v", got)
+	}
+}

@@ -73,6 +73,14 @@ func carve(n int, vectors ...*[]float64) []float64 {
 // rowOf is the i-th run of n values.
 func rowOf(values []float64, i, n int) []float64 { return values[i*n : (i+1)*n : (i+1)*n] }
 
+func identityMatrix(dim int) []float64 {
+	m := make([]float64, dim*dim)
+	for i := range dim {
+		m[i*dim+i] = 1
+	}
+	return m
+}
+
 func isFiniteNumber(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // centreRows subtracts the mean row from each row of length d.

@@ -18,7 +18,9 @@ const (
 	sweepsPerRound = 20
 	maxSweeps      = 1000
 	maxWalkWindows = 9
-	maxWalkWindow  = 100_000
+	// A warm-up of fixed length may have more.
+	maxFixedWindows = 32
+	maxWalkWindow   = 100_000
 )
 
 // The stages of a random walk's warm-up.
@@ -35,6 +37,7 @@ const (
 type tunedWalk struct {
 	*MH
 	env      *Env
+	space    Space
 	integers []int
 	length   int // of warm-up
 	repeats  int // steps for each draw
@@ -55,7 +58,7 @@ type tunedWalk struct {
 
 func newTunedWalk(env *Env, target Density, space Space, targetAcceptance float64, length int) *tunedWalk {
 	dim := space.Dim()
-	k := &tunedWalk{env: env, integers: integerCoordinates(space), length: length, repeats: 1, metric: newMetric(dim), only: -1}
+	k := &tunedWalk{env: env, space: space, integers: integerCoordinates(space), length: length, repeats: 1, metric: newMetric(dim), only: -1}
 	k.MH, k.size = NewMH(target, k, dim), 2.38/math.Sqrt(float64(dim))
 	// The best rate falls from 0.44 in one dimension to 0.234 in many.
 	k.tuner = newStepTuner(cmp.Or(targetAcceptance, 0.234+0.206/float64(dim)), 1e-30, 1e30)
@@ -69,7 +72,8 @@ func newTunedWalk(env *Env, target Density, space Space, targetAcceptance float6
 
 // startFrom takes its first shape from a peak that the chain will start near.
 func (k *tunedWalk) startFrom(p *peak) {
-	if copy(k.metric.scale, p.scale); p.regular && len(p.x) > 1 {
+	if copy(k.metric.scale, p.footing().scale); p.regular && len(p.x) > 1 {
+		copy(k.metric.scale, p.scale)
 		k.metric.full, k.stage, k.level = slices.Clone(p.normal.root), findingShape, p.height
 	}
 }
@@ -188,7 +192,7 @@ func (k *tunedWalk) learn(rng *rand.Rand, s *State, t *Transition) {
 	steady := k.reshape(effective) && k.stoppedClimbing(s) && effective >= float64(40+4*min(dim, maxDenseWalk))
 	k.windows++
 	k.elapsed, k.accepted, k.seen, k.level = 0, 0, 0, s.LogDensity
-	if k.past(0.85) || k.length == openEnded && (steady || k.windows >= maxWalkWindows) || k.windows > 40 {
+	if k.past(0.85) || k.length == openEnded && (steady || k.windows >= maxWalkWindows) || k.windows >= maxFixedWindows {
 		k.stage = findingSize
 	}
 }
@@ -249,15 +253,22 @@ func (k *tunedWalk) reshape(effective float64) (steady bool) {
 // covariance is that of the increments, apart from their size.
 func (k *tunedWalk) covariance() []float64 {
 	dim := len(k.mean)
-	covariance := make([]float64, dim*dim)
+	covariance := identityMatrix(dim)
 	for i := range dim {
 		row := rowOf(covariance, i, dim)
-		row[i] = 1
 		k.metric.pull(k.z, row)
 		row[i] = 0
 		k.metric.addColoured(row, 1, k.z)
 	}
 	return covariance
+}
+
+// ellipsoid is the target's location and shape, as far as the walk has learnt them.
+func (k *tunedWalk) ellipsoid() *ellipsoid {
+	if e := newEllipsoid(slices.Clone(k.mean), k.covariance()); e != nil {
+		return e
+	}
+	return &ellipsoid{centre: slices.Clone(k.mean), root: identityMatrix(len(k.mean))}
 }
 
 // lowerRoot overwrites a covariance with its Cholesky factor, zero above the diagonal.
@@ -284,7 +295,7 @@ func (k *tunedWalk) Persist(a *Archive) {
 	persistFloats(a, &k.size, &k.level)
 	persistCounts(a, &k.iteration, &k.elapsed, &k.accepted, &k.seen)
 	a.Count(&k.stage, findingSize)
-	a.Count(&k.windows, 41)
+	a.Count(&k.windows, maxFixedWindows)
 	a.Floats(k.before)
 	a.Floats(k.mean)
 	a.Floats(k.squares)
@@ -302,4 +313,6 @@ func (k *tunedWalk) String() string {
 	return text
 }
 
-func (k *tunedWalk) Report(r *Report) { r.Notes = append(r.Notes, "Warm-up chose "+k.String()+".") }
+func (k *tunedWalk) Report(r *Report) {
+	r.Notes = append(r.Notes, choiceNote(k.env, k.space, k.String()))
+}

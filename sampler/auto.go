@@ -12,10 +12,12 @@ import (
 
 const (
 	// maxTailoredDim is the most coordinates in which a tailored proposal may beat a gradient.
-	maxTailoredDim = 12
+	maxTailoredDim = 6
 	maxJumps       = 16
 	// localBudget is the share of the work that local moves get beside a tailored proposal.
-	localBudget = 0.15
+	localBudget = 0.1
+	// briefWarmup is enough for a local move that only backs up an excellent proposal.
+	briefWarmup = 30
 	// settlingSteps are taken with the final mixture of moves before warm-up ends.
 	settlingSteps = 20
 )
@@ -29,8 +31,8 @@ type localMove interface {
 }
 
 // autoKernel mixes local moves with jumps, which are independent candidates from a
-// tailored proposal. It warms up a local move around each peak in turn, then tailors
-// the proposal, and divides the work by what each earns.
+// tailored proposal. It warms up a local move around each peak in turn, and then
+// divides the work by what each earns.
 type autoKernel struct {
 	env    *Env
 	target Density
@@ -42,7 +44,7 @@ type autoKernel struct {
 	locals     []localMove
 	modes      tMixture // Laplace's approximation at each peak, if all have one
 
-	proposal    *tailoredProposal
+	proposal    *tailoredProposal // nil in too many dimensions
 	jump        *MH
 	quality     fitQuality
 	jumps       int     // in each step
@@ -57,9 +59,12 @@ type autoKernel struct {
 	last, shares, scratch []float64
 }
 
+// homeMove is the local move around the peak that the chain starts from.
+func (k *autoKernel) homeMove() localMove { return k.locals[len(k.locals)-1] }
+
 func (k *autoKernel) Step(rng *rand.Rand, s *State, t *Transition) error {
 	if k.jumps == 0 {
-		return k.locals[len(k.locals)-1].Step(rng, s, t)
+		return k.homeMove().Step(rng, s, t)
 	}
 	repeatMH(rng, k.jump, k.jumps, s, t)
 	if k.localChance == 0 || rng.Float64() >= k.localChance {
@@ -112,7 +117,7 @@ func (k *autoKernel) Warm(rng *rand.Rand, s *State, t *Transition) (bool, error)
 	k.placed = true
 	if k.warming == len(k.locals) {
 		if k.jumps == 0 && k.decided { // another block is still warming up
-			return k.locals[0].Warm(rng, s, t)
+			return k.homeMove().Warm(rng, s, t)
 		}
 		k.decide()
 		k.settling = min(k.settling+1, settlingSteps)
@@ -138,59 +143,58 @@ func (k *autoKernel) Freeze() {
 	}
 }
 
-// decide tailors a proposal where one might pay, and shares out the work.
+// tailor fits the proposal, starting from one part for each mode.
+func (k *autoKernel) tailor(anchors tMixture) {
+	t := tailor{
+		env: k.env, rng: rand.New(k.env.Stream("tailoring")), target: k.target, proposal: k.proposal, dim: k.space.Dim(),
+		tailDF: defensiveDF, close: k.modes != nil && !slices.ContainsFunc(k.peaks, func(p *peak) bool { return !p.close }),
+	}
+	if k.space.Conditional { // the target changes, so importance weights mean nothing
+		k.proposal.mixture = t.defended(anchors, anchors, defensiveShare)
+		return
+	}
+	if k.proposal.mixture, k.quality = t.fit(anchors); k.method == Independence {
+		k.quality = t.try(k.proposal.mixture, 4000) // enough to base a warning on
+	}
+}
+
+// decide shares out the work between jumps and local moves.
 func (k *autoKernel) decide() {
 	if k.decided {
 		return
 	}
-	k.decided = true
-	rival, localCost := math.Inf(1), 0.0
-	if k.method != Independence {
-		rival, localCost = k.locals[len(k.locals)-1].price()
-	}
-	anchors := k.anchors()
-	needed := k.method == Independence || len(anchors) > 1
-	if !needed && (k.method != Auto || anchors == nil || k.space.Smooth && k.space.Dim() > maxTailoredDim || rival < 4) {
+	if k.decided = true; k.proposal == nil {
 		return
 	}
-	k.proposal.mixture, k.jumps = defended(anchors, anchors), 1
-	if k.space.Conditional { // the target changes, so importance weights mean nothing
-		return
-	}
-	t := tailor{env: k.env, rng: rand.New(k.env.Stream("tailoring")), target: k.target, proposal: k.proposal, dim: k.space.Dim()}
-	k.proposal.mixture, k.quality = t.fit(anchors, rival)
-	switch {
-	case k.method == Independence:
-		k.quality = t.try(k.proposal.mixture, 4000) // enough to base a warning on
-	case k.quality.paretoK <= highParetoK && k.quality.price*1.3 < rival:
-		k.jumps = min(max(int(math.Round(k.quality.price*0.7)), 1), maxJumps)
-		k.localChance = min(localBudget*float64(k.jumps)/localCost, 0.5)
-	case needed:
-		k.jumps, k.localChance = min(max(int(localCost/2), 1), maxJumps), 1
-	default:
-		k.jumps = 0
-	}
-	if k.jumps > 0 {
-		for _, local := range k.locals {
-			local.Freeze()
+	if k.modes == nil {
+		if walk, ok := k.homeMove().(*tunedWalk); ok {
+			k.tailor(tMixture{newTPart(walk.ellipsoid(), bodyDF(k.space.Dim()), 1)})
 		}
 	}
-}
-
-// anchors gives a first proposal: Laplace's approximations, or what a random walk has seen.
-func (k *autoKernel) anchors() tMixture {
-	if k.modes != nil {
-		return k.modes
+	if len(k.proposal.mixture) == 0 {
+		return
 	}
-	walk, ok := k.locals[0].(*tunedWalk)
-	if !ok || k.space.Dim() > maxModeDim || k.space.Conditional && k.method == Auto {
-		return nil
+	if k.method == Independence {
+		k.jumps = 1
+		return
 	}
-	e := newEllipsoid(slices.Clone(walk.mean), walk.covariance())
-	if e == nil { // only a damaged state gives this
-		e = &ellipsoid{centre: slices.Clone(walk.mean), root: make([]float64, len(walk.squares))}
+	rival, localCost := k.homeMove().price()
+	switch {
+	// The weights judge the proposal only where it goes, so it has to win by a margin.
+	case k.quality.excellent() || k.quality.paretoK <= highParetoK && k.quality.price*1.3 < rival:
+		// Several candidates a draw spare the cost of recording and judging repeated points.
+		k.jumps = min(max(int(math.Round(k.quality.price*0.7)), 1), maxJumps)
+		k.localChance = min(localBudget*float64(k.jumps)/localCost, 0.5)
+	case len(k.modes) > 1 && k.quality.price > hopelessPrice:
+		k.jumps, k.localChance = 1, 1
+	case len(k.modes) > 1:
+		k.jumps, k.localChance = min(max(int(localCost/2), 1), maxJumps), 1
+	default:
+		return
 	}
-	return tMixture{newTPart(e, bodyDF(len(e.centre)), 1)}
+	for _, local := range k.locals {
+		local.Freeze()
+	}
 }
 
 func (k *autoKernel) Persist(a *Archive) {
@@ -211,38 +215,4 @@ func (k *autoKernel) Persist(a *Archive) {
 	if jumpless || k.jumps > 0 && len(k.proposal.mixture) == 0 || k.localChance != 0 && len(k.locals) == 0 {
 		a.damaged = true
 	}
-}
-
-func (k *autoKernel) Report(r *Report) {
-	note := func(format string, args ...any) { r.Notes = append(r.Notes, fmt.Sprintf(format, args...)) }
-	if len(k.peaks) > 1 {
-		note("A search from scattered starts found %d modes with real mass, and the chains jump between them.", len(k.peaks))
-	}
-	if k.unfinished {
-		r.Warnings = append(r.Warnings, "The search for modes was still finding new ones when it stopped, so the chains "+
-			"may miss some. If they differ only by a relabelling, order the components.")
-	}
-	tailored := fmt.Sprintf("independent candidates from a mixture of %d t distributions fitted to the target", len(k.proposalParts()))
-	if k.quality.price > 0 {
-		tailored += fmt.Sprintf(" (acceptance about %.2f, Pareto k %.2f)", k.quality.acceptance, k.quality.paretoK)
-	}
-	switch {
-	case k.method == Independence:
-		note("Chain %d: %s.", k.env.Chain+1, tailored)
-		if k.quality.paretoK > highParetoK {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("The tailored proposal fits the target's tails badly (the Pareto k of "+
-				"target/proposal is above %g), so the chains stick there or miss them. Try the auto sampler.", highParetoK))
-		}
-	case k.jumps == 0:
-		note("Chain %d: %v.", k.env.Chain+1, k.locals[0])
-	default:
-		note("Chain %d: %s, %d a draw; and in %.0f%% of draws %v.", k.env.Chain+1, tailored, k.jumps, 100*k.localChance, k.locals[len(k.locals)-1])
-	}
-}
-
-func (k *autoKernel) proposalParts() tMixture {
-	if k.proposal == nil {
-		return nil
-	}
-	return k.proposal.mixture
 }

@@ -49,7 +49,7 @@ func (f *fisherSample) fit(oldScale []float64, rank int) *metric {
 	f.rescale(m, scale)
 	switch {
 	case rank >= f.dim:
-		f.correct(m, mat.DenseCopyOf(mat.NewDiagDense(f.dim, slices.Repeat([]float64{1}, f.dim))))
+		f.correct(m, mat.NewDense(f.dim, f.dim, identityMatrix(f.dim)))
 	case rank > 0:
 		// Strong correlations put the scales out in all the other directions too,
 		// and with that undone the correlations are seen more sharply.
@@ -164,7 +164,7 @@ func (f *fisherSample) correct(m *metric, basis *mat.Dense) {
 		// What is left of the divergence, which is 0 for a normal target, sets the noise.
 		n := float64(f.size())
 		left := 2 * (agreement + vec.Dot(f.draws, f.gradients)/n)
-		noise = min(noise, 0.02+noiseFactor*math.Sqrt(max(left, 0)/n))
+		noise = min(noise, 0.02+math.Sqrt(max(left, 0)/n))
 	}
 	for k, variance := range variances {
 		if variance > 0 && math.Abs(math.Log(variance)) > noise {
@@ -175,8 +175,6 @@ func (f *fisherSample) correct(m *metric, basis *mat.Dense) {
 	}
 	m.multiplyOut()
 }
-
-var noiseFactor = 1.5
 
 func ridgedCovariance(rows *mat.Dense) *mat.SymDense {
 	n, d := rows.Dims()

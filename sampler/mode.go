@@ -1,6 +1,7 @@
 package sampler
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -17,8 +18,7 @@ const (
 
 // peak is where a climb ended. It is never changed, so chains can share it.
 type peak struct {
-	x, scale, foothill []float64
-	height             float64
+	climb
 	// normal is Laplace's approximation, or nil if this is no mode or the
 	// approximation is useless. The fields below need it.
 	normal *ellipsoid
@@ -26,6 +26,22 @@ type peak struct {
 	logMass float64
 	// regular means that the approximation is good enough to start a chain from.
 	regular bool
+	// close means that it can hardly be improved on.
+	close bool
+}
+
+// tamed draws a wild start in towards 0, where a model's terms are usually moderate.
+// From far up an exponential wall a climb is slow, and tends to end on a distant plateau.
+func tamed(target Density, start []float64) []float64 {
+	best, height := start, target.LogDensity(start)
+	for factor := 0.25; factor > 1e-3; factor /= 4 {
+		x := make([]float64, len(start))
+		vec.Affine(x, start, factor, 0)
+		if h := target.LogDensity(x); h > height+50+3*float64(len(x)) {
+			best, height = x, h
+		}
+	}
+	return best
 }
 
 // approach makes the first leg of a climb, which is enough to tell whether it
@@ -34,27 +50,33 @@ func approach(target Density, start []float64) *peak {
 	c := newClimber(target, start)
 	m := newMetric(len(start))
 	if len(start) > maxModeDim {
+		c.rest()
 		c.ascend(m, 200, true)
-	} else {
+		c.rest()
+		return &peak{climb: c.climb}
+	}
+	for _, untilSlow := range []bool{true, false} {
 		c.probe()
 		copy(m.scale, c.scale)
-		c.ascend(m, 40+3*len(start), false)
+		c.ascend(m, 30+2*len(start), untilSlow)
 	}
-	p := c.peak()
-	// A start that is not far below is better still, as it keeps the chains apart.
-	if target.LogDensity(start) > target.LogDensity(p.foothill)-10-3*float64(len(start)) {
-		p.foothill = slices.Clone(start)
-	}
-	return p
+	return &peak{climb: c.climb}
 }
 
-func (c *climber) peak() *peak {
-	p := &peak{x: c.x, scale: c.scale, foothill: c.foothill, height: c.height}
-	if p.foothill == nil {
-		p.foothill = p.x
+// footing is the first ledge of the climb with not much less bulk than the best. A
+// chain can start there even if the mode is useless, and an early one keeps chains apart.
+func (p *peak) footing() ledge {
+	best := slices.MaxFunc(p.ledges, func(a, b ledge) int { return cmp.Compare(a.bulk, b.bulk) })
+	for _, l := range p.ledges {
+		if l.bulk >= best.bulk-bulkMargin(len(p.x)) {
+			return l
+		}
 	}
-	return p
+	return best
 }
+
+// bulkMargin is a difference in bulk that warm-up soon makes up.
+func bulkMargin(dim int) float64 { return 10 + 2*float64(dim) }
 
 // summit finishes a climb. Each leg works in the coordinates given by the curvature
 // where the last one ended, so that bad scaling and correlation do not stall it.
@@ -62,10 +84,8 @@ func summit(env *Env, target Density, from *peak) *peak {
 	dim := len(from.x)
 	c := newClimber(target, from.x)
 	copy(c.scale, from.scale)
-	if !slices.Equal(from.foothill, from.x) {
-		c.foothill = from.foothill
-	}
-	for range 5 {
+	c.ledges = slices.Clone(from.ledges)
+	for range 6 {
 		c.probe()
 		env.Spend(dim * dim * dim)
 		m := newMetric(dim)
@@ -75,7 +95,7 @@ func summit(env *Env, target Density, from *peak) *peak {
 			m.full = normal.root
 			force := make([]float64, dim)
 			if m.pull(force, gradient); vec.Dot(force, force) < 0.05 {
-				p := c.peak()
+				p := &peak{climb: c.climb}
 				p.weigh(rand.New(env.CommonStream("weighing modes")), target, normal)
 				return p
 			}
@@ -85,7 +105,7 @@ func summit(env *Env, target Density, from *peak) *peak {
 			break
 		}
 	}
-	return c.peak()
+	return &peak{climb: c.climb}
 }
 
 // laplace returns the normal with the target's curvature at the climber's place, if
@@ -109,10 +129,9 @@ func (c *climber) laplace() (normal *ellipsoid, gradient []float64) {
 	if !lowerRoot(precision, dim) {
 		return nil, gradient
 	}
-	covariance := make([]float64, dim*dim)
+	covariance := identityMatrix(dim)
 	for i := range dim {
 		row := rowOf(covariance, i, dim)
-		row[i] = 1
 		dist.SolveLower(precision, dim, row)
 		dist.SolveLowerT(precision, dim, row)
 	}
@@ -135,6 +154,7 @@ func (p *peak) weigh(rng *rand.Rand, target Density, normal *ellipsoid) {
 	variance, allowed := spread*spread, max(1, float64(dim)/5)
 	if variance < 100*allowed {
 		p.normal, p.regular = normal, variance < allowed && math.Abs(logRatios[draws/2]) < allowed
+		p.close = logRatios[draws-1]-logRatios[0] < 0.3*math.Sqrt(float64(dim))
 		p.logMass = p.height + normal.logVolume() + logMeanExp(logRatios)
 	}
 }
@@ -148,16 +168,34 @@ func logMeanExp(logs []float64) float64 {
 	return top + math.Log(sum/float64(len(logs)))
 }
 
-// covers reports whether another climb ended on this mode's own slopes.
-func (p *peak) covers(other *peak) bool {
-	return p.normal != nil && other.height < p.height+1 && p.normal.squaredDistance(other.x) < 2
+// covers reports whether another climb ended on this mode's own slopes: close to it,
+// or where the straight way to it is all uphill.
+func (p *peak) covers(target Density, other *peak) bool {
+	if other.height > p.height+1 {
+		return false
+	}
+	if p.normal.squaredDistance(other.x) < 2 {
+		return true
+	}
+	way, x, last := make([]float64, len(p.x)), make([]float64, len(p.x)), other.height
+	vec.Sub(way, p.x, other.x)
+	for _, share := range []float64{0.01, 0.05, 0.2, 0.4, 0.6, 0.8} {
+		copy(x, other.x)
+		vec.AddScaled(x, share, way)
+		height := target.LogDensity(x)
+		if height <= last || height > p.height {
+			return false
+		}
+		last = height
+	}
+	return true
 }
 
 // origin is where a chain that belongs to this peak begins its warm-up. Around a
 // regular mode, chains are spread more widely than the target is.
 func (p *peak) origin(rng *rand.Rand, target Density) []float64 {
 	if !p.regular {
-		return p.foothill
+		return p.footing().x
 	}
 	z, x := make([]float64, len(p.x)), make([]float64, len(p.x))
 	fillNormal(rng, z)

@@ -11,17 +11,34 @@ import (
 // runs on the chain's goroutine, where a cancellation can unwind it.
 type climber struct {
 	target Density
+	climb
+}
+
+// climb is the course of a climber so far.
+type climb struct {
 	x      []float64
 	height float64
 	// scale is each coordinate's standard deviation given the rest, as last probed.
 	scale []float64
-	// foothill is where the climb first slowed. A chain can start there even if the
-	// mode is the tip of a funnel, far from the mass.
-	foothill []float64
+	// ledges are the places where it has probed, in order.
+	ledges []ledge
+}
+
+// ledge is a place on a climb, with the scales there.
+type ledge struct {
+	x, scale []float64
+	// bulk is the log of the density times the volume that the scales span. Unlike the
+	// density, it is not high at the tip of a funnel.
+	bulk float64
+}
+
+// rest records the present place as a ledge.
+func (c *climber) rest() {
+	c.ledges = append(c.ledges, ledge{slices.Clone(c.x), slices.Clone(c.scale), c.height + vec.SumLog(c.scale)})
 }
 
 func newClimber(target Density, start []float64) *climber {
-	c := &climber{target: target, x: slices.Clone(start), scale: slices.Repeat([]float64{1}, len(start))}
+	c := &climber{target, climb{x: slices.Clone(start), scale: slices.Repeat([]float64{1}, len(start))}}
 	c.height = target.LogDensity(c.x)
 	return c
 }
@@ -57,6 +74,7 @@ func (c *climber) probe() {
 			}
 		}
 	}
+	c.rest()
 }
 
 // difference is the share of a scale over which derivatives are approximated.
@@ -82,8 +100,8 @@ type secant struct {
 }
 
 // ascend climbs in the coordinates of a metric until little is left to gain, or
-// only as far as the foothill.
-func (c *climber) ascend(m *metric, iterations int, toFoothill bool) {
+// only until the climb first slows.
+func (c *climber) ascend(m *metric, iterations int, untilSlow bool) {
 	const memory = 8
 	dim := len(c.x)
 	var gradient, force, direction, next []float64
@@ -116,10 +134,8 @@ func (c *climber) ascend(m *metric, iterations int, toFoothill bool) {
 			secants = append(secants, s)
 		}
 		heights = append(heights, c.height)
-		if n := len(heights); c.foothill == nil && n > 3 && c.height-heights[n-4] < float64(dim)/2 {
-			if c.foothill = slices.Clone(c.x); toFoothill {
-				return
-			}
+		if n := len(heights); untilSlow && n > 3 && c.height-heights[n-4] < float64(dim)/2 {
+			return
 		}
 	}
 }
@@ -148,6 +164,10 @@ func (c *climber) advance(m *metric, direction []float64, slope float64, next, g
 	const tries = 30
 	length, short, long := 1.0, 0.0, math.Inf(1)
 	force := make([]float64, len(next))
+	eased := 0.9
+	if slope > 1e4 { // far out, a Newton step may only divide the log density by e
+		eased = 0.1
+	}
 	for try := range tries {
 		copy(next, c.x)
 		m.addColoured(next, length, direction)
@@ -158,7 +178,7 @@ func (c *climber) advance(m *metric, direction []float64, slope float64, next, g
 		case !(height >= c.height+1e-4*length*slope) || !isFiniteNumber(height+vec.Sum(force)):
 			long = length
 			length = short + (long-short)/5
-		case along > 0.9*slope && math.IsInf(long, 1) && try < tries-1:
+		case along > eased*slope && math.IsInf(long, 1) && try < tries-1:
 			short = length
 			length *= 4
 		default:

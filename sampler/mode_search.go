@@ -57,10 +57,14 @@ func (m *modeSearch) approach(env *Env, target Density, scatter Disperser, dim, 
 		rng, x := rand.New(env.CommonStream(fmt.Sprint("mode search ", i))), make([]float64, dim)
 		for range 20 {
 			if scatter.Disperse(rng, x); isFiniteNumber(target.LogDensity(x)) {
+				// Taming undoes the scatter, so it is kept for the very worst starts.
+				if near := tamed(target, x); target.LogDensity(x) < -1e3*math.Abs(target.LogDensity(near)) {
+					x = near
+				}
 				return approach(target, x)
 			}
 		}
-		return &peak{height: math.Inf(-1)}
+		return &peak{climb: climb{height: math.Inf(-1)}}
 	})
 }
 
@@ -73,9 +77,9 @@ func (m *modeSearch) find(env *Env, target Density, scatter Disperser, own *peak
 		known = append(known, own)
 	}
 	isNew := func(p *peak) bool {
-		return isFiniteNumber(p.height) && !slices.ContainsFunc(known, func(k *peak) bool { return k.covers(p) })
+		return isFiniteNumber(p.height) && !slices.ContainsFunc(known, func(k *peak) bool { return k.covers(target, p) })
 	}
-	failures, batch := 0, min(max(48/dim, 8), 24) // climbs are cheap in few dimensions
+	failures, batch := 0, searchBatch(dim)
 	for first := 0; first+batch <= maxStarts; first += batch {
 		for i := first; i < first+batch; i++ {
 			if m.climbs[i].claimed.CompareAndSwap(false, true) {
@@ -121,22 +125,34 @@ func countWithShare(modes []*peak, share float64) (n int) {
 	return n
 }
 
+// higherGround helps a chain when no climb found a mode. If others found a far better
+// footing than its own, it returns one of those.
+func (m *modeSearch) higherGround(chain int, own *peak) *peak {
+	batch, margin := searchBatch(len(own.x)), bulkMargin(len(own.x))
+	best := own
+	for turn := range batch {
+		if p := m.climbs[(chain+turn)%batch].approach.Load(); p.x != nil && p.footing().bulk > best.footing().bulk+margin {
+			best = p
+		}
+	}
+	return best
+}
+
+// searchBatch is how many starts are tried at a time. Climbs are cheap in few dimensions.
+func searchBatch(dim int) int { return min(max(48/dim, 8), 24) }
+
 // choosePeaks gives the peaks that a chain should know, with the one that it starts
 // from last. Chains take the heavier modes in turn, so that R-hat shows whether they
 // move between them.
 func choosePeaks(own *peak, modes []*peak, chain int) []*peak {
-	if len(modes) == 0 {
+	// A climb that found no mode may still have been in the right region, as in a funnel.
+	if own.normal == nil && len(modes) == 1 && !modes[0].regular &&
+		own.footing().bulk > modes[0].footing().bulk-bulkMargin(len(own.x)) {
 		return []*peak{own}
 	}
-	// A climb that found no mode may still have been in the right region, as in a funnel.
-	if own.normal == nil && len(modes) == 1 {
-		margin := 20 + float64(len(own.x))
-		if modes[0].regular {
-			margin = -1
-		}
-		if own.height > modes[0].height-margin {
-			return []*peak{own}
-		}
+	// Nor is a regular mode any use if another place has far more bulk.
+	if last := modes[0].ledges; own.normal == nil && own.footing().bulk > last[len(last)-1].bulk+bulkMargin(len(own.x))/2 {
+		return []*peak{own}
 	}
 	home := chain % countWithShare(modes, leastHomeShare)
 	return append(slices.Concat(modes[:home], modes[home+1:]), modes[home])

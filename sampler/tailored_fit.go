@@ -10,10 +10,11 @@ import (
 )
 
 const (
-	// A share of the candidates comes from very heavy tails, which keeps target/proposal bounded.
-	defensiveDF = 1
+	// defensiveShare of the candidates come from the guards, whose degrees of freedom are usually defensiveDF.
+	defensiveShare, defensiveDF = 0.15, 3
 	// goodPrice is the evaluations for each effective draw that are not worth improving on.
 	goodPrice       = 2
+	hopelessPrice   = 40
 	tailoringRounds = 5
 )
 
@@ -32,36 +33,69 @@ type tailor struct {
 	target   Density
 	proposal *tailoredProposal
 	dim      int
+	tailDF   float64
+	close    bool // the target is known to be nearly normal at its modes
 
 	tried      []tMixture
 	rows, logs []float64 // every point drawn, and the target's log density there
 }
 
-// defended returns the parts together with heavy-tailed copies of the anchors.
-func defended(parts, anchors tMixture) tMixture {
-	m := parts.scaled(1 - 0.15)
+// defended gives a share of the weight to wide, heavy-tailed copies of the anchors,
+// which keeps target/proposal bounded. In few dimensions there is also a copy stretched
+// along each coordinate, since a vague prior on a scale leaves a long, low shelf there.
+func (t *tailor) defended(parts, anchors tMixture, share float64) tMixture {
+	var guards tMixture
 	for _, p := range anchors {
-		m = append(m, newTPart(p.ellipsoid, defensiveDF, 0.15*p.weight))
+		guards = append(guards, newTPart(p.widened(1.3, 0, 0), t.tailDF, p.weight))
+		if len(anchors) == 1 && t.dim <= maxTailoredDim {
+			for j := range t.dim {
+				guards = append(guards, newTPart(p.widened(1, j, 5), t.tailDF, 2/float64(t.dim)))
+			}
+		}
 	}
-	return m
+	return slices.Concat(parts.scaled(1-share), guards.normalised().scaled(share))
+}
+
+// chooseTails takes Cauchy tails only for a target that falls slowly far out along some
+// axis. Elsewhere they would only send candidates to where arithmetic breaks down.
+func (t *tailor) chooseTails(e *ellipsoid) {
+	x, z := make([]float64, t.dim), make([]float64, t.dim)
+	height := func() float64 {
+		e.place(x, z)
+		t.proposal.round(x)
+		return t.target.LogDensity(x)
+	}
+	top := height()
+	for j := range 2 * t.dim {
+		clear(z)
+		if z[j/2] = float64(j%2*200 - 100); height() > top-25 {
+			t.tailDF = 1
+		}
+	}
 }
 
 // bodyDF gives tails heavier than a normal's that waste the same share of candidates in any dimension.
 func bodyDF(dim int) float64 { return 6 + float64(dim) }
 
 // fit starts from one part for each mode, and returns the best proposal that it
-// tried. It gives up early if it is far from matching a rival's price.
-func (t *tailor) fit(anchors tMixture, rival float64) (best tMixture, quality fitQuality) {
-	parts, n := anchors, (100+25*t.dim)*min(len(anchors), 4)
+// tried. It gives up early on a hopeless fit.
+func (t *tailor) fit(anchors tMixture) (best tMixture, quality fitQuality) {
+	parts, n := anchors, (120+25*t.dim)*min(len(anchors), 4)
+	t.chooseTails(anchors[0].ellipsoid)
 	for round := range tailoringRounds {
-		m := defended(parts, anchors)
+		share := defensiveShare
+		if round == 0 && !t.close {
+			share = 0.5 // to find what the mode's curvature does not show
+		}
+		m := t.defended(parts, anchors, share)
 		q := t.try(m, n)
 		improved := best == nil || q.rating() < 0.9*quality.rating()
 		if best == nil || q.rating() < 1.15*quality.rating() { // a later fit has seen more of the tails
 			best, quality = m, q
 		}
-		if q.rating() < goodPrice && (round > 0 || q.paretoK < 0) || round >= 2 && !improved || quality.price > rival*(1+math.Ldexp(8, -round)) ||
-			round == tailoringRounds-1 || math.IsInf(q.price, 1) {
+		good := q.price < goodPrice && q.paretoK < 0.3 && (round > 0 || t.close)
+		hopeless := math.IsInf(q.price, 1) || round > 0 && quality.price > hopelessPrice
+		if good || hopeless || round > 1 && !improved || round == tailoringRounds-1 {
 			break
 		}
 		cloud := t.cloud()
@@ -78,12 +112,14 @@ func (t *tailor) fit(anchors tMixture, rival float64) (best tMixture, quality fi
 	return best, quality
 }
 
+// excellent reports whether no local move is likely to do better.
+func (q fitQuality) excellent() bool {
+	return q.price > 0 && q.price < 3 && q.paretoK <= highParetoK
+}
+
 // rating is the price, made worse if the weights have a heavy tail.
 func (q fitQuality) rating() float64 {
-	if q.paretoK > highParetoK {
-		return 3 * q.price
-	}
-	return q.price
+	return q.price * (1 + 2*min(max(q.paretoK-0.3, 0), 1))
 }
 
 // try draws n candidates, keeps them, and judges their weights.

@@ -1,6 +1,7 @@
 package sampler
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -27,6 +28,18 @@ func newEllipsoid(centre, covariance []float64) *ellipsoid {
 func (e *ellipsoid) place(x, z []float64) {
 	copy(x, e.centre)
 	vec.MatTVec(x, e.root, z)
+}
+
+// widened scales the ellipsoid, and adds to coordinate j noise of some of its standard deviations.
+func (e *ellipsoid) widened(factor float64, j int, noise float64) *ellipsoid {
+	dim := len(e.centre)
+	covariance := make([]float64, dim*dim)
+	for i := range dim {
+		vec.MatTVec(rowOf(covariance, i, dim), e.root, rowOf(e.root, i, dim))
+	}
+	covariance[j*dim+j] *= 1 + noise*noise
+	vec.Affine(covariance, covariance, factor*factor, 0)
+	return cmp.Or(newEllipsoid(e.centre, covariance), e)
 }
 
 func (e *ellipsoid) logVolume() (sum float64) {

@@ -64,14 +64,18 @@ func (r *tunedRecipe) findPeaks(env *Env, density Density, start []float64) (pea
 	if r.space.Conditional || r.integer || !r.smooth && dim > maxRoughModeDim {
 		return nil, false
 	}
-	own := approach(density, start)
+	own := approach(density, tamed(density, start))
 	if dim > maxModeDim {
 		return []*peak{own}, false
 	}
 	own = summit(env, density, own)
-	var modes []*peak
-	if canScatter && r.move.Method != NUTS {
-		modes, unfinished = r.search.forSeed(env.Seed).find(env, density, scatter, own)
+	if !canScatter || r.move.Method == NUTS {
+		return []*peak{own}, false
+	}
+	search := r.search.forSeed(env.Seed)
+	modes, unfinished := search.find(env, density, scatter, own)
+	if len(modes) == 0 {
+		return []*peak{search.higherGround(env.Chain, own)}, false
 	}
 	return choosePeaks(own, modes, env.Chain), unfinished
 }
@@ -91,12 +95,17 @@ func (r *tunedRecipe) newAuto(env *Env, density Density, start []float64) (Kerne
 		k.jump = NewMH(density, k.proposal, dim)
 		k.last, k.scratch, k.shares = make([]float64, dim), make([]float64, dim), make([]float64, len(k.modes))
 	}
+	if r.worthTailoring(k.peaks) {
+		k.tailor(k.modes)
+	}
 	if r.move.Method == Independence && k.modes != nil {
 		return k, nil // no pilot run is needed
 	}
 	length := r.length
-	if length != openEnded && len(k.peaks) > 1 {
-		length /= len(k.peaks)
+	if length != openEnded {
+		length /= max(len(k.peaks), 1)
+	} else if k.quality.excellent() {
+		length = briefWarmup
 	}
 	for i := range max(len(k.peaks), 1) {
 		var p *peak
@@ -106,6 +115,19 @@ func (r *tunedRecipe) newAuto(env *Env, density Density, start []float64) (Kerne
 		k.locals = append(k.locals, r.newLocal(env, density, start, p, length))
 	}
 	return k, nil
+}
+
+// worthTailoring reports whether a proposal fitted at the peaks is needed, or might
+// beat local moves. It cannot beat a gradient in many dimensions, or on a normal
+// target in more than a very few.
+func (r *tunedRecipe) worthTailoring(peaks []*peak) bool {
+	switch {
+	case len(peaks) == 0 || peaks[0].normal == nil || r.move.Method == NUTS:
+		return false
+	case len(peaks) > 1 || r.move.Method == Independence || !r.smooth:
+		return true
+	}
+	return r.space.Dim() <= maxTailoredDim && (!peaks[0].close || r.space.Dim() <= 3)
 }
 
 // newLocal builds the local move for the neighbourhood of a peak, which may be nil.

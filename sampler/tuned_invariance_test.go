@@ -190,8 +190,8 @@ func TestPoorTailsAreWarnedOfOrAvoided(t *testing.T) {
 
 func TestDivergencesRaiseTheTargetAcceptance(t *testing.T) {
 	divergences := func(move Move) (n int) {
-		c := tunedCase{move: move, target: bentNormal(2)}
-		for i := range 8 {
+		c := tunedCase{move: move, target: bentNormal(1.5)}
+		for i := range 40 {
 			chain := newTunedChain(t, c.recipe(t, nil), c.target, 15, i)
 			chain.settle()
 			for range 1000 {

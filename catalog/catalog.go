@@ -71,7 +71,8 @@ var finite = Domain{"finite", func(v float64) bool { return math.Abs(v) <= math.
 type Input struct {
 	Name        string
 	Description string
-	Rank        int // the number of dimensions
+	// Dims names each dimension. Those that share a name, other than "", must have one length.
+	Dims []string
 }
 
 // Args is what a request gives to an entry.
@@ -189,18 +190,30 @@ func (e Entry) shapeData(given map[string]sampler.Array) (map[string]sampler.Arr
 	}
 	data := map[string]sampler.Array{}
 	maps.Copy(data, given)
+	type extent struct {
+		length int
+		input  string
+	}
+	extents := map[string]extent{}
 	for _, input := range e.Data {
 		array, found := data[input.Name]
+		rank := len(input.Dims)
 		switch {
 		case !found && len(names) == 0:
 			return nil, sampler.Refuse("data", "%s needs %s (%s), but no data are given", e.Name, input.Name, input.Description)
 		case !found:
 			return nil, sampler.Refuse("data", "%s needs %s (%s), but the data hold only %s", e.Name, input.Name, input.Description, strings.Join(names, ", "))
-		case len(array.Dims) > input.Rank && len(array.Values) != 1:
-			return nil, sampler.Refuse("data", "%s (%s) must be %s, but has dimensions %v", input.Name, input.Description, shapeName(input.Rank), array.Dims)
+		case len(array.Dims) > rank && len(array.Values) != 1:
+			return nil, sampler.Refuse("data", "%s (%s) must be %s, but has dimensions %v", input.Name, input.Description, shapeName(rank), array.Dims)
 		}
-		array.Dims = slices.Concat(array.Dims, slices.Repeat([]int{1}, input.Rank))[:input.Rank]
+		array.Dims = slices.Concat(array.Dims, slices.Repeat([]int{1}, rank))[:rank]
 		data[input.Name] = array
+		for i, name := range input.Dims {
+			if first, seen := extents[name]; seen && name != "" && first.length != array.Dims[i] {
+				return nil, sampler.Refuse("data", "%s and %s must agree in their dimension %s, but have %d and %d", first.input, input.Name, name, first.length, array.Dims[i])
+			}
+			extents[name] = extent{array.Dims[i], input.Name}
+		}
 	}
 	return data, nil
 }

@@ -60,6 +60,7 @@ func TestTargetRefusesBadArguments(t *testing.T) {
 		{"funnel", Args{Parameters: parameters{"dimension": 2.5}}, "dimension must be a whole number from 2 to 10000, not 2.5"},
 		{"two_modes", Args{Parameters: parameters{"weight": 1}}, "weight must be strictly between 0 and 1, not 1"},
 		{"ring", Args{Data: data{"y": one}}, "ring takes no data, but y is given"},
+		{"linear_regression", Args{Data: data{"y": one, "X": square}}, "y and X must agree in their dimension N, but have 1 and 2"},
 		{"conversion", Args{}, "conversion needs trials (the number of trials in each arm), but no data are given"},
 		{"conversion", Args{Data: data{"trials": one, "wins": one}}, "needs successes (the number of successes in each arm), but the data hold only trials, wins"},
 		{"conversion", Args{Data: data{"trials": square, "successes": one}}, "trials (the number of trials in each arm) must be a vector, but has dimensions [2 2]"},
@@ -84,7 +85,7 @@ func folderWith(t *testing.T, files map[string]string) string {
 func TestLoadFolderReadsTheOpeningComments(t *testing.T) {
 	var c Catalog
 	err := c.LoadFolder(folderWith(t, map[string]string{"notes.txt": "not a model", "mine.jags": `## A model. Note: it is mine.
-# data X[,]: a matrix
+# data X[N, K]: a matrix
 # data n: a count
 # parameter scale=2.5: a scale
 # monitor: a, b[1,2]
@@ -99,7 +100,7 @@ model {
 	got.Build = nil
 	want := Entry{
 		Name: "mine", Description: "A model. Note: it is mine.", TakesData: true,
-		Data:       []Input{{"X", "a matrix", 2}, {"n", "a count", 0}},
+		Data:       []Input{{"X", "a matrix", []string{"N", "K"}}, {"n", "a count", nil}},
 		Parameters: []Parameter{{Name: "scale", Description: "a scale", Default: 2.5}},
 		Monitors:   []string{"a", "b[1,2]"},
 	}

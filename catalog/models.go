@@ -28,8 +28,8 @@ var modelExtensions = []string{".bug", ".bugs", ".jags"}
 // no such files. The comments that open a file describe it:
 //
 //	# Any words, which become the description.
-//	# data y[]: a vector that a request must give
-//	# data X[,]: a matrix
+//	# data y[N]: a vector that a request must give
+//	# data X[N,K]: a matrix, with as many rows
 //	# parameter scale = 2.5: a scalar that a request may set
 //	# monitor: the, values[1], sent, by, default
 func (c *Catalog) LoadFolder(folder string) error {
@@ -107,11 +107,11 @@ func (e *Entry) declare(comment string) (bool, error) {
 		return false, nil
 	case len(words) == 1 && words[0] == "monitor":
 		e.Monitors = append(e.Monitors, names.Split(rest)...)
-	case len(words) == 2 && words[0] == "data":
-		name, indices, isArray := strings.Cut(words[1], "[")
+	case len(words) > 1 && words[0] == "data" && (len(words) == 2 || strings.Contains(words[1], "[")):
+		name, indices, isArray := strings.Cut(strings.Join(words[1:], ""), "[")
 		input := Input{Name: name, Description: rest}
 		if isArray {
-			input.Rank = 1 + strings.Count(indices, ",")
+			input.Dims = strings.Split(strings.TrimSuffix(indices, "]"), ",")
 		}
 		e.Data = append(e.Data, input)
 	case len(words) == 4 && words[0] == "parameter" && words[2] == "=":

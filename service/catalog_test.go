@@ -194,7 +194,7 @@ func TestListTargets(t *testing.T) {
 	check(t, err)
 	banana := list.Entries[0]
 	regression := list.Entries[slices.IndexFunc(list.Entries, func(e *pb.CatalogEntry) bool { return e.Name == "linear_regression" })]
-	if banana.Name != "banana" || banana.Parameters[0].DefaultValue != 0.1 || regression.Data[1].Name != "X" || regression.Data[1].Rank != 2 {
+	if banana.Name != "banana" || banana.Parameters[0].DefaultValue != 0.1 || regression.Data[1].Name != "X" || len(regression.Data[1].Dims) != 2 {
 		t.Errorf("got %v and %v", banana, regression)
 	}
 	if beta := list.Families[1]; beta.Name != "beta" || !slices.Equal(beta.Parameters, []string{"alpha", "beta"}) || len(list.Rewrites) == 0 {

@@ -113,7 +113,7 @@ func (s *samplerService) ListTargets(context.Context, *pb.ListTargetsRequest) (*
 			packed.Parameters = append(packed.Parameters, &pb.CatalogParameter{Name: p.Name, Description: p.Description, DefaultValue: p.Default})
 		}
 		for _, input := range entry.Data {
-			packed.Data = append(packed.Data, &pb.CatalogData{Name: input.Name, Description: input.Description, Rank: uint32(input.Rank)})
+			packed.Data = append(packed.Data, &pb.CatalogData{Name: input.Name, Description: input.Description, Dims: input.Dims})
 		}
 		response.Entries = append(response.Entries, packed)
 	}

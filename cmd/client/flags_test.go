@@ -114,7 +114,7 @@ func TestInspectAndTargets(t *testing.T) {
 	if _, err := os.Stat("out.csv"); err == nil {
 		t.Error("inspect wrote a file")
 	}
-	wantText(t, hastings(t, exitDone, "targets").stdout, "banana(curvature=0.1, sd=2)", "data X[,]:", "gamma(shape, rate)")
+	wantText(t, hastings(t, exitDone, "targets").stdout, "banana(curvature=0.1, sd=2)", "data X[N,K]:", "gamma(shape, rate)")
 }
 
 func TestTheHelpAndTheDocsAreCurrent(t *testing.T) {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -131,6 +132,9 @@ func follow(ctx context.Context, server *client.Client, request *pb.SampleReques
 		if err != nil {
 			return nil, nil, err
 		}
+	}
+	if !partial.drawn && summary.Draws == 0 {
+		return nil, nil, errors.New("the time ran out before the first draw")
 	}
 	return start, summary, nil
 }

@@ -122,6 +122,7 @@ func TestARunThatGoesWrongLeavesTheFileAsItWas(t *testing.T) {
 	for line, want := range map[string]result{
 		long + offer(t, after(300_000, func() float64 { return 1 })):     {status: exitRefused, stderr: "envelope"},
 		long + offer(t, after(300_000, func() float64 { panic("bug") })): {status: exitFailure, stderr: "internal error"},
+		"sample ring --warmup 4e9 --time 1ms --out out.csv":              {status: exitFailure, stderr: "before the first draw"},
 		"sample normal(0,-1) --out out.csv":                              {status: exitRefused, stderr: "sd must be"},
 	} {
 		inFolder(t, map[string]string{"out.csv": "precious"})

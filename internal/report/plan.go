@@ -81,7 +81,7 @@ func describeColumns(columns []*pb.Column, total uint64) string {
 func Targets(out io.Writer, list *pb.ListTargetsResponse) error {
 	const indent = "      "
 	w := bufio.NewWriter(out)
-	fmt.Fprintln(w, "Catalogue, with each parameter's default:")
+	fmt.Fprintln(w, "Catalogue, with each parameter's default. Data come from --data or --set, and\n--bind y=A --bind X=B,C makes them from columns with other names.")
 	for _, entry := range list.Entries {
 		var defaults []string
 		for _, p := range entry.Parameters {
@@ -97,8 +97,8 @@ func Targets(out io.Writer, list *pb.ListTargetsResponse) error {
 		}
 		for _, d := range entry.Data {
 			indices := ""
-			if d.Rank > 0 {
-				indices = "[" + strings.Repeat(",", int(d.Rank-1)) + "]"
+			if len(d.Dims) > 0 {
+				indices = "[" + strings.Join(d.Dims, ",") + "]"
 			}
 			paragraph(w, indent+"- ", "data "+d.Name+indices+": "+d.Description)
 		}
@@ -108,7 +108,7 @@ func Targets(out io.Writer, list *pb.ListTargetsResponse) error {
 		paragraph(w, "  ", call(family.Name, family.Parameters))
 		paragraph(w, indent, family.Description)
 	}
-	fmt.Fprint(w, "\nThey combine as mixture(weights=[1, 2], normal(...), gamma(...)) and product(normal(...), gamma(...)).\n\n")
+	fmt.Fprint(w, "\nThey combine as mixture(weights=[1, 2], normal(...), gamma(...)) and\nproduct(normal(...), gamma(...)).\n\n")
 	paragraph(w, "Rewrites, for --without: ", strings.Join(list.Rewrites, ", "))
 	return w.Flush()
 }

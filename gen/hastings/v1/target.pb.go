@@ -589,8 +589,9 @@ type CatalogData struct {
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// What it holds.
 	Description string `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
-	// The number of its dimensions. A vector serves as a matrix of one column.
-	Rank          uint32 `protobuf:"varint,3,opt,name=rank,proto3" json:"rank,omitempty"`
+	// A name for each of its dimensions. Those that share a name must have one
+	// length. A vector serves as a matrix of one column.
+	Dims          []string `protobuf:"bytes,3,rep,name=dims,proto3" json:"dims,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -639,11 +640,11 @@ func (x *CatalogData) GetDescription() string {
 	return ""
 }
 
-func (x *CatalogData) GetRank() uint32 {
+func (x *CatalogData) GetDims() []string {
 	if x != nil {
-		return x.Rank
+		return x.Dims
 	}
-	return 0
+	return nil
 }
 
 // A parametric family that the server knows.
@@ -757,7 +758,7 @@ const file_hastings_v1_target_proto_rawDesc = "" +
 	"\vCatalogData\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12\x12\n" +
-	"\x04rank\x18\x03 \x01(\rR\x04rank\"c\n" +
+	"\x04dims\x18\x03 \x03(\tR\x04dims\"c\n" +
 	"\vFamilyEntry\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12\x1e\n" +

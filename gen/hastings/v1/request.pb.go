@@ -138,8 +138,23 @@ type SampleRequest struct {
 	// The time between diagnostics. The default is a quarter of a second. They
 	// come less often if they would take a twentieth of the run's time.
 	DiagnosticsEvery *durationpb.Duration `protobuf:"bytes,26,opt,name=diagnostics_every,json=diagnosticsEvery,proto3" json:"diagnostics_every,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Asks for each chain's checkpoint this often, and when the server shuts down.
+	// They come less often if they would take a fiftieth of the run's time.
+	CheckpointEvery *durationpb.Duration `protobuf:"bytes,27,opt,name=checkpoint_every,json=checkpointEvery,proto3" json:"checkpoint_every,omitempty"`
+	// Asks for checkpoints before the summary, with which to extend the run.
+	FinalCheckpoints bool `protobuf:"varint,28,opt,name=final_checkpoints,json=finalCheckpoints,proto3" json:"final_checkpoints,omitempty"`
+	// Goes on from these checkpoints. A chain that has none starts from the
+	// beginning. The seed must be given. The target, the sampler, the starts and
+	// the values asked for must be as they were, but the rule for stopping may
+	// change. Draws count from the start of a chain, and the summary covers them all.
+	Resume []*Checkpoint `protobuf:"bytes,29,rep,name=resume,proto3" json:"resume,omitempty"`
+	// The number of draws that the caller already holds of each chain, in order.
+	// These are not sent again. By default they are those before its checkpoint.
+	Received []uint64 `protobuf:"varint,30,rep,packed,name=received,proto3" json:"received,omitempty"`
+	// Runs only some of the chains.
+	Part          *Part `protobuf:"bytes,31,opt,name=part,proto3" json:"part,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SampleRequest) Reset() {
@@ -354,6 +369,41 @@ func (x *SampleRequest) GetDiagnosticsEvery() *durationpb.Duration {
 	return nil
 }
 
+func (x *SampleRequest) GetCheckpointEvery() *durationpb.Duration {
+	if x != nil {
+		return x.CheckpointEvery
+	}
+	return nil
+}
+
+func (x *SampleRequest) GetFinalCheckpoints() bool {
+	if x != nil {
+		return x.FinalCheckpoints
+	}
+	return false
+}
+
+func (x *SampleRequest) GetResume() []*Checkpoint {
+	if x != nil {
+		return x.Resume
+	}
+	return nil
+}
+
+func (x *SampleRequest) GetReceived() []uint64 {
+	if x != nil {
+		return x.Received
+	}
+	return nil
+}
+
+func (x *SampleRequest) GetPart() *Part {
+	if x != nil {
+		return x.Part
+	}
+	return nil
+}
+
 // Where a chain starts.
 type StartValues struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -404,7 +454,8 @@ var File_hastings_v1_request_proto protoreflect.FileDescriptor
 
 const file_hastings_v1_request_proto_rawDesc = "" +
 	"\n" +
-	"\x19hastings/v1/request.proto\x12\vhastings.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x19hastings/v1/sampler.proto\x1a\x18hastings/v1/target.proto\"\xb9\b\n" +
+	"\x19hastings/v1/request.proto\x12\vhastings.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1chastings/v1/checkpoint.proto\x1a\x19hastings/v1/sampler.proto\x1a\x18hastings/v1/target.proto\"\xa0\n" +
+	"\n" +
 	"\rSampleRequest\x123\n" +
 	"\x06target\x18\x01 \x01(\v2\x13.hastings.v1.TargetB\x06\xbaH\x03\xc8\x01\x01R\x06target\x12$\n" +
 	"\x06chains\x18\x02 \x01(\rB\a\xbaH\x04*\x02(\x01H\x00R\x06chains\x88\x01\x01\x12\x17\n" +
@@ -437,7 +488,12 @@ const file_hastings_v1_request_proto_rawDesc = "" +
 	"predictive\x12\x1a\n" +
 	"\bcriteria\x18\x18 \x01(\bR\bcriteria\x12\x14\n" +
 	"\x05trace\x18\x19 \x01(\bR\x05trace\x12F\n" +
-	"\x11diagnostics_every\x18\x1a \x01(\v2\x19.google.protobuf.DurationR\x10diagnosticsEveryB\t\n" +
+	"\x11diagnostics_every\x18\x1a \x01(\v2\x19.google.protobuf.DurationR\x10diagnosticsEvery\x12D\n" +
+	"\x10checkpoint_every\x18\x1b \x01(\v2\x19.google.protobuf.DurationR\x0fcheckpointEvery\x12+\n" +
+	"\x11final_checkpoints\x18\x1c \x01(\bR\x10finalCheckpoints\x12/\n" +
+	"\x06resume\x18\x1d \x03(\v2\x17.hastings.v1.CheckpointR\x06resume\x12\x1a\n" +
+	"\breceived\x18\x1e \x03(\x04R\breceived\x12%\n" +
+	"\x04part\x18\x1f \x01(\v2\x11.hastings.v1.PartR\x04partB\t\n" +
 	"\a_chainsB\a\n" +
 	"\x05_seedB\b\n" +
 	"\x06_drawsB\x06\n" +
@@ -478,23 +534,28 @@ var file_hastings_v1_request_proto_goTypes = []any{
 	(*durationpb.Duration)(nil), // 5: google.protobuf.Duration
 	(*Sampler)(nil),             // 6: hastings.v1.Sampler
 	(*Block)(nil),               // 7: hastings.v1.Block
-	(*Array)(nil),               // 8: hastings.v1.Array
+	(*Checkpoint)(nil),          // 8: hastings.v1.Checkpoint
+	(*Part)(nil),                // 9: hastings.v1.Part
+	(*Array)(nil),               // 10: hastings.v1.Array
 }
 var file_hastings_v1_request_proto_depIdxs = []int32{
-	4, // 0: hastings.v1.SampleRequest.target:type_name -> hastings.v1.Target
-	5, // 1: hastings.v1.SampleRequest.time_budget:type_name -> google.protobuf.Duration
-	6, // 2: hastings.v1.SampleRequest.sampler:type_name -> hastings.v1.Sampler
-	7, // 3: hastings.v1.SampleRequest.blocks:type_name -> hastings.v1.Block
-	2, // 4: hastings.v1.SampleRequest.starts:type_name -> hastings.v1.StartValues
-	0, // 5: hastings.v1.SampleRequest.predictive:type_name -> hastings.v1.Predictive
-	5, // 6: hastings.v1.SampleRequest.diagnostics_every:type_name -> google.protobuf.Duration
-	3, // 7: hastings.v1.StartValues.values:type_name -> hastings.v1.StartValues.ValuesEntry
-	8, // 8: hastings.v1.StartValues.ValuesEntry.value:type_name -> hastings.v1.Array
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	4,  // 0: hastings.v1.SampleRequest.target:type_name -> hastings.v1.Target
+	5,  // 1: hastings.v1.SampleRequest.time_budget:type_name -> google.protobuf.Duration
+	6,  // 2: hastings.v1.SampleRequest.sampler:type_name -> hastings.v1.Sampler
+	7,  // 3: hastings.v1.SampleRequest.blocks:type_name -> hastings.v1.Block
+	2,  // 4: hastings.v1.SampleRequest.starts:type_name -> hastings.v1.StartValues
+	0,  // 5: hastings.v1.SampleRequest.predictive:type_name -> hastings.v1.Predictive
+	5,  // 6: hastings.v1.SampleRequest.diagnostics_every:type_name -> google.protobuf.Duration
+	5,  // 7: hastings.v1.SampleRequest.checkpoint_every:type_name -> google.protobuf.Duration
+	8,  // 8: hastings.v1.SampleRequest.resume:type_name -> hastings.v1.Checkpoint
+	9,  // 9: hastings.v1.SampleRequest.part:type_name -> hastings.v1.Part
+	3,  // 10: hastings.v1.StartValues.values:type_name -> hastings.v1.StartValues.ValuesEntry
+	10, // 11: hastings.v1.StartValues.ValuesEntry.value:type_name -> hastings.v1.Array
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_hastings_v1_request_proto_init() }
@@ -502,6 +563,7 @@ func file_hastings_v1_request_proto_init() {
 	if File_hastings_v1_request_proto != nil {
 		return
 	}
+	file_hastings_v1_checkpoint_proto_init()
 	file_hastings_v1_sampler_proto_init()
 	file_hastings_v1_target_proto_init()
 	file_hastings_v1_request_proto_msgTypes[0].OneofWrappers = []any{}

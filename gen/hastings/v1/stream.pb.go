@@ -88,8 +88,8 @@ func (ColumnRole) EnumDescriptor() ([]byte, []int) {
 	return file_hastings_v1_stream_proto_rawDescGZIP(), []int{0}
 }
 
-// One event of a run, or a piece of one. A run sends one start, then draws and
-// diagnostics in any order, then one summary. If the call ends in
+// One event of a run, or a piece of one. A run sends one start, then draws,
+// diagnostics and checkpoints in any order, then one summary. If the call ends in
 // INVALID_ARGUMENT, the draws already sent are void.
 //
 // Skip an event of a kind that you do not know.
@@ -103,6 +103,7 @@ type SampleResponse struct {
 	//	*SampleResponse_Draws
 	//	*SampleResponse_Diagnostics
 	//	*SampleResponse_Summary
+	//	*SampleResponse_Checkpoint
 	Event isSampleResponse_Event `protobuf_oneof:"event"`
 	// Set when an event is too large for one message, on all its pieces but the
 	// last. Merge the next message into this one, which joins their lists.
@@ -184,6 +185,15 @@ func (x *SampleResponse) GetSummary() *Summary {
 	return nil
 }
 
+func (x *SampleResponse) GetCheckpoint() *Checkpoint {
+	if x != nil {
+		if x, ok := x.Event.(*SampleResponse_Checkpoint); ok {
+			return x.Checkpoint
+		}
+	}
+	return nil
+}
+
 func (x *SampleResponse) GetContinued() bool {
 	if x != nil {
 		return x.Continued
@@ -216,6 +226,11 @@ type SampleResponse_Summary struct {
 	Summary *Summary `protobuf:"bytes,4,opt,name=summary,proto3,oneof"`
 }
 
+type SampleResponse_Checkpoint struct {
+	// A point from which the run can go on.
+	Checkpoint *Checkpoint `protobuf:"bytes,5,opt,name=checkpoint,proto3,oneof"`
+}
+
 func (*SampleResponse_Start) isSampleResponse_Event() {}
 
 func (*SampleResponse_Draws) isSampleResponse_Event() {}
@@ -223,6 +238,8 @@ func (*SampleResponse_Draws) isSampleResponse_Event() {}
 func (*SampleResponse_Diagnostics) isSampleResponse_Event() {}
 
 func (*SampleResponse_Summary) isSampleResponse_Event() {}
+
+func (*SampleResponse_Checkpoint) isSampleResponse_Event() {}
 
 // What a run is about to do.
 type Start struct {
@@ -232,7 +249,10 @@ type Start struct {
 	// The number of chains.
 	Chains uint32 `protobuf:"varint,2,opt,name=chains,proto3" json:"chains,omitempty"`
 	// The variables, the columns of a draw, and the way of sampling.
-	Plan          *Plan `protobuf:"bytes,3,opt,name=plan,proto3" json:"plan,omitempty"`
+	Plan *Plan `protobuf:"bytes,3,opt,name=plan,proto3" json:"plan,omitempty"`
+	// Names the server's build and kind of processor. Servers that agree in this
+	// give the same draws.
+	Arithmetic    string `protobuf:"bytes,4,opt,name=arithmetic,proto3" json:"arithmetic,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -286,6 +306,13 @@ func (x *Start) GetPlan() *Plan {
 		return x.Plan
 	}
 	return nil
+}
+
+func (x *Start) GetArithmetic() string {
+	if x != nil {
+		return x.Arithmetic
+	}
+	return ""
 }
 
 // A target together with a way to sample it.
@@ -549,18 +576,24 @@ var File_hastings_v1_stream_proto protoreflect.FileDescriptor
 
 const file_hastings_v1_stream_proto_rawDesc = "" +
 	"\n" +
-	"\x18hastings/v1/stream.proto\x12\vhastings.v1\x1a\x19hastings/v1/summary.proto\x1a\x18hastings/v1/target.proto\"\xfb\x01\n" +
+	"\x18hastings/v1/stream.proto\x12\vhastings.v1\x1a\x1chastings/v1/checkpoint.proto\x1a\x19hastings/v1/summary.proto\x1a\x18hastings/v1/target.proto\"\xb6\x02\n" +
 	"\x0eSampleResponse\x12*\n" +
 	"\x05start\x18\x01 \x01(\v2\x12.hastings.v1.StartH\x00R\x05start\x12*\n" +
 	"\x05draws\x18\x02 \x01(\v2\x12.hastings.v1.DrawsH\x00R\x05draws\x128\n" +
 	"\vdiagnostics\x18\x03 \x01(\v2\x14.hastings.v1.SummaryH\x00R\vdiagnostics\x120\n" +
-	"\asummary\x18\x04 \x01(\v2\x14.hastings.v1.SummaryH\x00R\asummary\x12\x1c\n" +
+	"\asummary\x18\x04 \x01(\v2\x14.hastings.v1.SummaryH\x00R\asummary\x129\n" +
+	"\n" +
+	"checkpoint\x18\x05 \x01(\v2\x17.hastings.v1.CheckpointH\x00R\n" +
+	"checkpoint\x12\x1c\n" +
 	"\tcontinued\x18\x0f \x01(\bR\tcontinuedB\a\n" +
-	"\x05event\"Z\n" +
+	"\x05event\"z\n" +
 	"\x05Start\x12\x12\n" +
 	"\x04seed\x18\x01 \x01(\x04R\x04seed\x12\x16\n" +
 	"\x06chains\x18\x02 \x01(\rR\x06chains\x12%\n" +
-	"\x04plan\x18\x03 \x01(\v2\x11.hastings.v1.PlanR\x04plan\"\x9c\x01\n" +
+	"\x04plan\x18\x03 \x01(\v2\x11.hastings.v1.PlanR\x04plan\x12\x1e\n" +
+	"\n" +
+	"arithmetic\x18\x04 \x01(\tR\n" +
+	"arithmetic\"\x9c\x01\n" +
 	"\x04Plan\x123\n" +
 	"\tvariables\x18\x01 \x03(\v2\x15.hastings.v1.VariableR\tvariables\x12-\n" +
 	"\acolumns\x18\x02 \x03(\v2\x13.hastings.v1.ColumnR\acolumns\x12\x14\n" +
@@ -609,23 +642,25 @@ var file_hastings_v1_stream_proto_goTypes = []any{
 	(*Draws)(nil),          // 5: hastings.v1.Draws
 	(*Values)(nil),         // 6: hastings.v1.Values
 	(*Summary)(nil),        // 7: hastings.v1.Summary
-	(*Variable)(nil),       // 8: hastings.v1.Variable
+	(*Checkpoint)(nil),     // 8: hastings.v1.Checkpoint
+	(*Variable)(nil),       // 9: hastings.v1.Variable
 }
 var file_hastings_v1_stream_proto_depIdxs = []int32{
-	2, // 0: hastings.v1.SampleResponse.start:type_name -> hastings.v1.Start
-	5, // 1: hastings.v1.SampleResponse.draws:type_name -> hastings.v1.Draws
-	7, // 2: hastings.v1.SampleResponse.diagnostics:type_name -> hastings.v1.Summary
-	7, // 3: hastings.v1.SampleResponse.summary:type_name -> hastings.v1.Summary
-	3, // 4: hastings.v1.Start.plan:type_name -> hastings.v1.Plan
-	8, // 5: hastings.v1.Plan.variables:type_name -> hastings.v1.Variable
-	4, // 6: hastings.v1.Plan.columns:type_name -> hastings.v1.Column
-	0, // 7: hastings.v1.Column.role:type_name -> hastings.v1.ColumnRole
-	6, // 8: hastings.v1.Draws.values:type_name -> hastings.v1.Values
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	2,  // 0: hastings.v1.SampleResponse.start:type_name -> hastings.v1.Start
+	5,  // 1: hastings.v1.SampleResponse.draws:type_name -> hastings.v1.Draws
+	7,  // 2: hastings.v1.SampleResponse.diagnostics:type_name -> hastings.v1.Summary
+	7,  // 3: hastings.v1.SampleResponse.summary:type_name -> hastings.v1.Summary
+	8,  // 4: hastings.v1.SampleResponse.checkpoint:type_name -> hastings.v1.Checkpoint
+	3,  // 5: hastings.v1.Start.plan:type_name -> hastings.v1.Plan
+	9,  // 6: hastings.v1.Plan.variables:type_name -> hastings.v1.Variable
+	4,  // 7: hastings.v1.Plan.columns:type_name -> hastings.v1.Column
+	0,  // 8: hastings.v1.Column.role:type_name -> hastings.v1.ColumnRole
+	6,  // 9: hastings.v1.Draws.values:type_name -> hastings.v1.Values
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_hastings_v1_stream_proto_init() }
@@ -633,6 +668,7 @@ func file_hastings_v1_stream_proto_init() {
 	if File_hastings_v1_stream_proto != nil {
 		return
 	}
+	file_hastings_v1_checkpoint_proto_init()
 	file_hastings_v1_summary_proto_init()
 	file_hastings_v1_target_proto_init()
 	file_hastings_v1_stream_proto_msgTypes[0].OneofWrappers = []any{
@@ -640,6 +676,7 @@ func file_hastings_v1_stream_proto_init() {
 		(*SampleResponse_Draws)(nil),
 		(*SampleResponse_Diagnostics)(nil),
 		(*SampleResponse_Summary)(nil),
+		(*SampleResponse_Checkpoint)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

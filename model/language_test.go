@@ -25,6 +25,7 @@ func TestFormsOfTheLanguage(t *testing.T) {
 		"a covariance":              {`x ~ dmnorm.vcov(c(1, 2), S); v <- x[2]`, `{"S": [[1, 1], [1, 4]]}`, 2, 2},
 		"a partly observed vector":  {`x ~ dmnorm.vcov(c(1, 2), S); v <- x[2]`, `{"S": [[1, 1], [1, 4]], "x": [3, null]}`, 4, root(3)},
 		"partly observed counts":    {`x ~ dmulti(c(1, 1, 2), 10); v <- x[3]`, `{"x": [4, null, null]}`, 4, root(4.0 / 3)},
+		"latent counts":             {`x ~ dmulti(c(1, 1, 2), 2); y ~ dbern(x[1] / 2); v <- x[3]`, `{"y": 1}`, 0.5, 0.5},
 		"a structural zero":         {`p ~ ddirch(c(1, 0, 1)); y ~ dcat(p); v <- p[3]`, `{"y": 3}`, 2.0 / 3, root(1.0 / 18)},
 		"missing data":              {`v ~ dflat(); for (i in 1:3) { y[i] ~ dnorm(v, 2) }`, `{"y": [1, null, 2]}`, 1.5, 0.5},
 		"a flat prior with a bound": {`v ~ dflat() T(0,); y ~ dnorm(v, 1)`, `{"y": 0}`, half, root(1 - half*half)},

@@ -98,9 +98,8 @@ func (p *densityPlan) planKernel(req Request) error {
 	if transformed {
 		p.Steps = append(p.Steps, "Bounded values move on a log or logit scale, with the Jacobian.")
 	}
-	if move.Proposal != nil && move.form() == Independent && p.space.family == nil {
-		// A start out in the proposal's tails would have so high a weight as to trap the chain.
-		p.candidates = func() Source { return newSource(move.Proposal, p.free.Dim()) }
+	if p.space.family == nil {
+		p.candidates = recipe.Candidates
 	}
 	p.newKernel = func(env *Env, whole *view, start []float64) (Kernel, error) {
 		if transformed {

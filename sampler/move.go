@@ -155,6 +155,9 @@ type Recipe struct {
 	Name string
 	// BurnIn is the least warm-up that the kernel needs if none is stated.
 	BurnIn int
+	// Candidates, if not nil, gives the caller's independence proposal, from which chains
+	// should start. A start out in its tails would have so high a weight as to trap the chain.
+	Candidates func() Source
 	// New builds a kernel. The start is a point with mass.
 	New func(env *Env, density Density, start []float64) (Kernel, error)
 }

@@ -29,6 +29,8 @@ type Plan struct {
 	Warnings []string
 	// BurnIn is the least number of warm-up steps when the request leaves that open.
 	BurnIn int
+	// ChainBytes is roughly the memory that each chain needs to evaluate the target.
+	ChainBytes int
 	// Marginals gives, for each marginal density asked for, its place in Columns.
 	Marginals []int
 	// NewChain builds a chain at a valid starting point.

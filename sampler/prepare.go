@@ -150,6 +150,9 @@ func prepareProposal(move Move, space Space) (*Recipe, error) {
 		return nil, err
 	}
 	recipe.BurnIn = proposalBurnIn
+	if move.form() == Independent {
+		recipe.Candidates = func() Source { return newSource(move.Proposal, space.Dim()) }
+	}
 	if move.Transform {
 		recipe.Name += ", on the unconstrained scale"
 	}

@@ -24,11 +24,7 @@ func (t terms) add(all ...expr.Expr) {
 }
 
 // power adds the log of x^k.
-func (t terms) power(x, k expr.Expr) {
-	if !k.Is(0) {
-		t.add(t.Mul(k, t.Log(x)))
-	}
-}
+func (t terms) power(x, k expr.Expr) { t.AddLogPower(t.sum, x, k) }
 
 // trials adds the log of p^successes·(1-p)^failures.
 func (t terms) trials(successes, failures, p expr.Expr) {

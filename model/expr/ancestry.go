@@ -1,10 +1,26 @@
 package expr
 
+import (
+	"iter"
+	"slices"
+)
+
 // Ancestry is a growing set of nodes that holds all that its members are computed from.
 type Ancestry struct {
 	g       *Graph
 	has     Table[bool]
+	count   int
 	pending []ID
+	// descend, if set, says whether to look beneath a node.
+	descend func(ID) bool
+}
+
+// Reach lists, in increasing order, the nodes that the roots are computed from.
+// It does not look beneath a node for which descend, if given, returns false.
+func (g *Graph) Reach(roots []Expr, descend func(ID) bool) []ID {
+	a := Ancestry{g: g, descend: descend}
+	a.Add(roots...)
+	return slices.AppendSeq(make([]ID, 0, a.count), a.All())
 }
 
 // NewAncestry returns an empty set.
@@ -25,9 +41,23 @@ func (a *Ancestry) Add(all ...Expr) {
 
 func (a *Ancestry) visit(id ID) {
 	if id != 0 && !a.has.Get(id) {
-		*a.has.At(id), a.pending = true, append(a.pending, id)
+		*a.has.At(id) = true
+		if a.count++; a.descend == nil || a.descend(id) {
+			a.pending = append(a.pending, id)
+		}
 	}
 }
 
 // Has reports whether a node is in the set.
 func (a *Ancestry) Has(id ID) bool { return a.has.Get(id) }
+
+// All yields the nodes in increasing order.
+func (a *Ancestry) All() iter.Seq[ID] {
+	return func(yield func(ID) bool) {
+		for id, has := range a.has.All() {
+			if has && !yield(id) {
+				return
+			}
+		}
+	}
+}

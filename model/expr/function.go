@@ -91,3 +91,6 @@ func constants(args []Expr) ([]float64, bool) {
 	}
 	return values, true
 }
+
+// HasCalls reports whether any node is a Call.
+func (g *Graph) HasCalls() bool { return len(g.functions) > 0 }

@@ -27,7 +27,7 @@ type Graph struct {
 
 	count     ID
 	nodes     nodeList
-	args      arena[ID]
+	args      sharing
 	coefs     arena[float64]
 	index     index
 	functions []*Function
@@ -83,6 +83,11 @@ func (g *Graph) Spend(size int) {
 	if g.size > g.max {
 		Abort(&sampler.LimitError{Limit: "max-nodes", Message: fmt.Sprintf("the model needs more than %d operations", g.max)})
 	}
+	g.CheckContext()
+}
+
+// CheckContext unwinds if the work has been cancelled.
+func (g *Graph) CheckContext() {
 	if g.ctx.Err() != nil {
 		Abort(context.Cause(g.ctx))
 	}
@@ -224,33 +229,3 @@ func mix(h, x uint64) uint64 {
 
 // Subsite returns a site of its own for the k-th variant of the work at a site.
 func Subsite(site uint32, k int) uint32 { return uint32(mix(uint64(site)<<32, uint64(k)+1) >> 24) }
-
-// Reach lists, in increasing order, the nodes that the roots are computed from.
-// It does not look beneath a node for which descend, if given, returns false.
-func (g *Graph) Reach(roots []Expr, descend func(ID) bool) []ID {
-	var seen Table[bool]
-	var found []ID
-	visit := func(id ID) {
-		if at := seen.At(id); !*at && id != 0 {
-			*at = true
-			found = append(found, id)
-		}
-	}
-	for _, root := range roots {
-		visit(root.Node)
-	}
-	for i := 0; i < len(found); i++ {
-		if descend == nil || descend(found[i]) {
-			for _, arg := range g.Args(found[i]) {
-				visit(arg)
-			}
-		}
-	}
-	found = found[:0]
-	for id, is := range seen.All() {
-		if is {
-			found = append(found, id)
-		}
-	}
-	return found
-}

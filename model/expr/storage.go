@@ -1,6 +1,9 @@
 package expr
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // A graph can hold tens of millions of edges. Its storage grows in pieces, so
 // that growing copies nothing, and holds no pointers for the collector to follow.
@@ -77,6 +80,24 @@ type span uint32
 // arena stores many short lists end to end. A long list gets a chunk to itself.
 type arena[T any] struct {
 	chunks [][]T
+}
+
+// sharing is an arena in which a long list that repeats the last one takes no room,
+// as the coefficients of a regression do in each of its rows.
+type sharing struct {
+	arena[ID]
+	last     span
+	lastSize int32
+}
+
+func (s *sharing) add(items []ID) span {
+	if len(items) < 4 {
+		return s.arena.add(items)
+	}
+	if s.lastSize == 0 || !slices.Equal(s.get(s.last, s.lastSize), items) {
+		s.last, s.lastSize = s.arena.add(items), int32(len(items))
+	}
+	return s.last
 }
 
 func (a *arena[T]) add(items []T) span {

@@ -41,7 +41,7 @@ func (s *Substitution) Set(id ID, value Expr) {
 
 // Apply returns e with the replacements made, and simplified anew.
 func (s *Substitution) Apply(e Expr) Expr {
-	if e.IsConst() {
+	if e.IsConst() || len(s.values) == 0 {
 		return e
 	}
 	site := s.g.Site

@@ -81,7 +81,8 @@ func (g *Graph) Sub(a, b Expr) Expr { return g.Add(a, b.Neg()) }
 
 // Dot returns the inner product of a and b.
 func (g *Graph) Dot(a, b []Expr) Expr {
-	sum := Sum{terms: make([]term, 0, len(a))}
+	var room [16]term
+	sum := Sum{terms: room[:0]}
 	for i := range a {
 		sum.Add(g.Mul(a[i], b[i]))
 	}

@@ -23,6 +23,19 @@ const maxSharedOptions = 32
 // Log returns the natural logarithm of x.
 func (g *Graph) Log(x Expr) Expr { return g.Unary(Log, x) }
 
+// AddLogPower adds k·log x to a sum.
+func (g *Graph) AddLogPower(sum *Sum, x, k Expr) {
+	switch {
+	case k.Is(0):
+	case k.IsConst() && x.IsBare() && g.Op(x.Node) == Logistic:
+		// The same as Log gives, less a node for each observation of a logistic regression.
+		sum.Add(g.Mul(k, g.Arg(x.Node, 0)))
+		sum.Add(g.Mul(k, g.Unary(Softplus, g.Arg(x.Node, 0))).Neg())
+	default:
+		sum.Add(g.Mul(k, g.Log(x)))
+	}
+}
+
 // Exp returns e to the power x.
 func (g *Graph) Exp(x Expr) Expr { return g.Unary(Exp, x) }
 

@@ -142,13 +142,12 @@ func (b *builder) keepAsData() {
 		}
 	}
 	for _, v := range b.variables {
-		if v.values != nil {
-			data := make([]float64, len(v.values))
+		if v.owners != nil {
+			data := make([]float64, len(v.owners))
 			for offset := range data {
+				data[offset] = missing
 				if e, ok := v.Element(offset); ok {
 					data[offset] = e.Offset
-				} else {
-					data[offset] = missing
 				}
 			}
 			*v = Variable{Variable: v.Variable, data: data, hasDims: true, used: true}

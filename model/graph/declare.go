@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"math"
 	"slices"
 
 	"github.com/hastings/hastings/model/bugs"
@@ -152,7 +153,7 @@ func (b *builder) shapeOfRight(s *statement, counters []int32) []int {
 }
 
 func (b *builder) assignOwners(v *Variable) {
-	v.values, v.owners = make([]expr.Expr, v.Size()), make([]instance, v.Size())
+	v.owners = make([]instance, v.Size())
 	for _, s := range v.statements {
 		for k := range int32(len(s.state)) {
 			for _, offset := range s.offsets(k) {
@@ -170,6 +171,9 @@ func (b *builder) assignOwners(v *Variable) {
 				v.data[offset] = missing
 			}
 		}
+	}
+	if v.data == nil || slices.ContainsFunc(v.data, math.IsNaN) {
+		v.values = make([]expr.Expr, v.Size())
 	}
 }
 

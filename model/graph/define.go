@@ -107,7 +107,7 @@ func (b *builder) assign(s *statement, k int32, value bugs.Value) {
 			fail(s.node.Pos(), "%s is %s in the data, but the model computes it. Only a node with a distribution can be observed",
 				v.ElementName(offset), bugs.Number(v.data[offset]))
 		}
-		v.values[offset] = e
+		v.set(offset, e)
 	}
 }
 
@@ -184,6 +184,6 @@ func (b *builder) defineRandom(s *statement, k int32) {
 		fail(s.node.Pos(), "%s is %s, but %s", v.ElementName(offsets[i]), bugs.Number(value[i].Offset), fault)
 	}
 	for i, offset := range offsets {
-		v.values[offset] = value[i]
+		v.set(offset, value[i])
 	}
 }

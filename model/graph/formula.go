@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -147,31 +146,6 @@ func usesOf(formulas []formula) (uses uint32) {
 	return uses
 }
 
-// sum resolves a whole chain of additions and subtractions, which becomes one node.
-func (r resolver) sum(node *syntax.Binary) formula {
-	var terms []formula
-	var signs []float64
-	var rest syntax.Expr = node
-	for {
-		next, ok := rest.(*syntax.Binary)
-		if !ok || next.Op != "+" && next.Op != "-" {
-			break
-		}
-		r.regroup(next)
-		terms, signs = append(terms, r.resolve(next.Y)), append(signs, map[string]float64{"+": 1, "-": -1}[next.Op])
-		rest = next.X
-	}
-	terms, signs = append(terms, r.resolve(rest)), append(signs, 1)
-	slices.Reverse(terms)
-	slices.Reverse(signs)
-	return r.apply(node.At, node.Op, &bugs.Function{Scalar: func(b *bugs.Builder, x []expr.Expr) expr.Expr {
-		for i := range x {
-			x[i] = x[i].Times(signs[i])
-		}
-		return b.Add(x...)
-	}}, terms...)
-}
-
 func (r resolver) span(node *syntax.Binary) formula {
 	first, last := r.resolve(node.X), r.resolve(node.Y)
 	return r.remember(formula{uses: first.uses | last.uses, eval: func(counters []int32) bugs.Value {
@@ -255,58 +229,4 @@ func (r resolver) shapeQuery(node *syntax.Call) formula {
 		}
 		return bugs.Array(extents)
 	}}, true)
-}
-
-// apply calls a function on the values of some formulas.
-func (r resolver) apply(pos syntax.Pos, name string, f *bugs.Function, args ...formula) formula {
-	site := r.newSite()
-	scalars := make([]expr.Expr, len(args))
-	result := formula{uses: usesOf(args), eval: func(counters []int32) bugs.Value {
-		// Evaluating an argument can come back here for another instance, so the values wait on a stack.
-		base := len(r.operands)
-		for _, arg := range args {
-			value := arg.eval(counters)
-			r.operands = append(r.operands, value)
-		}
-		values := r.operands[base:]
-		r.operands, r.Site = r.operands[:base], site
-		value, err := r.callOn(f, values, scalars)
-		if err != nil {
-			fail(pos, "%s: %v", name, err)
-		}
-		return value
-	}}
-	if f.Array == nil {
-		return result
-	}
-	return r.remember(result, true)
-}
-
-func (b *builder) callOn(f *bugs.Function, args []bugs.Value, scalars []expr.Expr) (bugs.Value, error) {
-	var shape *bugs.Value
-	for i := range args {
-		arg := &args[i]
-		switch b.Spend(len(arg.Items) / 16); {
-		case f.Array != nil || arg.IsScalar():
-			scalars[i] = arg.Scalar
-		case shape == nil:
-			shape = arg
-		case !slices.Equal(shape.Dims, arg.Dims):
-			return bugs.Value{}, fmt.Errorf("it cannot combine %s with %s", bugs.Describe(shape.Dims), bugs.Describe(arg.Dims))
-		}
-	}
-	switch {
-	case f.Array != nil:
-		return f.Array(b.Builder, args)
-	case shape == nil:
-		return bugs.Value{Scalar: f.Scalar(b.Builder, scalars)}, nil
-	}
-	items := make([]expr.Expr, shape.Len())
-	for k := range items {
-		for i, arg := range args {
-			scalars[i] = arg.At(k)
-		}
-		items[k] = f.Scalar(b.Builder, scalars)
-	}
-	return bugs.Array(items, shape.Dims...), nil
 }

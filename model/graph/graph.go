@@ -88,8 +88,8 @@ type Variable struct {
 	data []float64 // NaN where there is none; nil if the data do not name the variable
 	// ignored is the data as given, if the observations in them are ignored.
 	ignored []float64
-	values  []expr.Expr
-	owners  []instance // which relation defines each element
+	values  []expr.Expr // nil if the data give every element
+	owners  []instance  // which relation defines each element
 
 	statements []*statement
 	declared   progress
@@ -114,6 +114,12 @@ func (v *Variable) HasData() bool { return v.data != nil }
 // IsIgnored reports whether an element is in the data, but is treated as unobserved.
 func (v *Variable) IsIgnored(offset int) bool {
 	return v.ignored != nil && !math.IsNaN(v.ignored[offset]) && !v.isGiven(offset)
+}
+
+func (v *Variable) set(offset int, value expr.Expr) {
+	if !v.isGiven(offset) {
+		v.values[offset] = value
+	}
 }
 
 func (v *Variable) isGiven(offset int) bool { return v.data != nil && !math.IsNaN(v.data[offset]) }

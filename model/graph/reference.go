@@ -221,7 +221,8 @@ func (r *reference) read(counters []int32) bugs.Value {
 		size *= n
 	}
 	r.Spend(size / 16)
-	offsets := r.offsetsOf(make([]int, 0, size), axes, dims, 0)
+	var few [32]int
+	offsets := r.offsetsOf(slices.Grow(few[:0], size), axes, dims, 0)
 	items := make([]expr.Expr, len(offsets))
 	isRandom := slices.ContainsFunc(axes, func(a axis) bool { return !a.random.IsConst() })
 	for i, offset := range offsets {

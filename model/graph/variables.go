@@ -36,7 +36,7 @@ func (b *builder) kindOf(v *Variable) sampler.VariableKind {
 		switch d := b.statements[owner.from-1].distribution; {
 		case d != nil && v.isGiven(offset):
 			kind = min(kind, sampler.Observed)
-		case v.values[offset].IsConst():
+		case v.isGiven(offset) || v.values[offset].IsConst():
 		case d != nil && d != bugs.Interval && d != bugs.Sum:
 			return sampler.Unknown
 		default:
@@ -48,7 +48,7 @@ func (b *builder) kindOf(v *Variable) sampler.VariableKind {
 
 // IsRandom reports whether an element is an unobserved random node, or a part of one.
 func (v *Variable) IsRandom(offset int) bool {
-	if v.owners == nil || v.owners[offset].from == 0 || v.values[offset].IsConst() {
+	if v.values == nil || v.owners[offset].from == 0 || v.values[offset].IsConst() {
 		return false
 	}
 	at, _ := slices.BinarySearchFunc(v.statements, v.owners[offset].from, func(s *statement, number int32) int { return int(s.number - number) })

@@ -47,10 +47,9 @@ func (p *posterior) spaceOf(nodes []expr.ID, names []string) sampler.Space {
 func (p *posterior) compileBlock(b *block) { p.compileOutputs(b, p.Fuse(b.logDensity)) }
 
 func (p *posterior) compileOutputs(b *block, outputs ...expr.Expr) {
-	g := p.Graph.Graph
-	b.density, b.enter = program.Compile(g, outputs, b.nodes), program.Compile(g, b.inverse, nil)
+	b.density, b.enter = p.compile(outputs, b.nodes), p.compile(b.inverse, nil)
 	if b.space.Conditional {
-		b.leave = program.Compile(g, b.values, b.nodes)
+		b.leave = p.compile(b.values, b.nodes)
 	}
 }
 
@@ -163,6 +162,17 @@ func (d *blockDensity) Leave(part, whole []float64) {
 	d.leave.Fix(whole)
 	for i, x := range d.leave.Eval(part) {
 		whole[d.unknowns[i]] = x
+	}
+}
+
+// startAmong replaces a start by one of some candidates, if it soon finds one with mass.
+func (d *blockDensity) startAmong(rng *rand.Rand, candidates sampler.Source, start []float64) {
+	x := make([]float64, len(start))
+	for range 50 {
+		if candidates.Rand(rng, x); d.LogDensity(x) > math.Inf(-1) {
+			copy(start, x)
+			return
+		}
 	}
 }
 

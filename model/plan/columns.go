@@ -20,7 +20,7 @@ func (p *planner) listVariables() {
 	for _, v := range p.Graph.Variables {
 		p.Plan.Variables = append(p.Plan.Variables, v.Variable)
 	}
-	if p.variableNamed(devianceName) == nil && len(p.observations()) > 0 {
+	if p.variableNamed(devianceName) == nil && slices.ContainsFunc(p.Randoms, isObservation) {
 		p.Plan.Variables = append(p.Plan.Variables, sampler.Variable{Name: devianceName, Kind: sampler.Derived})
 	}
 }
@@ -39,14 +39,13 @@ func (p *posterior) variableNames() (names []string) {
 	return names
 }
 
-// observations lists the nodes that the data give whole. An observed function is a constraint, and not one of them.
-func (p *posterior) observations() (observed []*graph.Random) {
-	for _, r := range p.Randoms {
-		if r.IsObserved() && r.Value[0].IsConst() && r.Distribution != bugs.Interval && r.Distribution != bugs.Sum {
-			observed = append(observed, r)
-		}
-	}
-	return observed
+// isObservation reports whether the data give a node whole. An observed function is a constraint, not an observation.
+func isObservation(r *graph.Random) bool {
+	return r.IsObserved() && r.Value[0].IsConst() && r.Distribution != bugs.Interval && r.Distribution != bugs.Sum
+}
+
+func (p *posterior) observations() []*graph.Random {
+	return slices.DeleteFunc(slices.Clone(p.Randoms), func(r *graph.Random) bool { return !isObservation(r) })
 }
 
 // element returns the value of a selected element, or false if nothing defines it.

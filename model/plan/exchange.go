@@ -13,8 +13,10 @@ import (
 
 // findExchangeable lists the sets of such unknowns.
 func (p *posterior) findExchangeable() (sets [][]int) {
-	inputs := p.factorInputs()
-	for _, id := range p.Reach(inputs, nil) {
+	if !p.HasCalls() {
+		return nil
+	}
+	for id := range p.ancestry().All() {
 		if p.Op(id) != expr.Call || !p.Function(id).Permutes {
 			continue
 		}

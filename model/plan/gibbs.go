@@ -7,7 +7,6 @@ import (
 	"github.com/hastings/hastings/model/bugs"
 	"github.com/hastings/hastings/model/expr"
 	"github.com/hastings/hastings/model/graph"
-	"github.com/hastings/hastings/model/program"
 	"github.com/hastings/hastings/sampler"
 )
 
@@ -131,7 +130,7 @@ func (s *sweep) addJointNormal(unknowns []int) bool {
 }
 
 func (s *sweep) addDraw(unknowns []int, draws []expr.Expr, how string) {
-	code := program.Compile(s.Graph.Graph, draws, nil)
+	code := s.compile(draws, nil)
 	s.add(update{unknowns, how, true, func(env *sampler.Env, _ []float64) (sampler.Kernel, error) {
 		return &exactDraw{unknowns, code.NewMachine(env)}, nil
 	}})

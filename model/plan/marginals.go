@@ -43,7 +43,7 @@ func (p *planner) planMarginals() (*marginals, error) {
 		}
 		one := marginal{plate: plain.newPlate(neighbours, []int{k}, false)}
 		if laws, _, ok := plain.conjugate([]*graph.Random{r}, plain.logDensity(plain.factorsAt(neighbours.factors[k]))); ok && r.IsScalar() {
-			one.family, one.params = laws[0].Family(), program.Compile(p.Graph.Graph, laws[0].Native(p.Builder), nil)
+			one.family, one.params = laws[0].Family(), p.compile(laws[0].Native(p.Builder), nil)
 		}
 		m.each = append(m.each, one)
 	}

@@ -81,6 +81,7 @@ func New(g *graph.Graph, req sampler.Request) (plan *sampler.Plan, err error) {
 		return nil, err
 	}
 	recorder := p.compileOverState(p.complete(outputs))
+	p.ChainBytes = p.chainBytes
 	p.NewChain = func(env *sampler.Env) (*sampler.Chain, error) { return p.newChain(env, recorder, marginals) }
 	return &p.Plan, nil
 }
@@ -246,6 +247,9 @@ func (p *planner) planWhole() error {
 	p.newKernel = func(env *sampler.Env, state []float64) (sampler.Kernel, []float64, error) {
 		density, start := b.open(env), make([]float64, len(b.nodes))
 		density.Enter(state, start)
+		if recipe.Candidates != nil && len(p.starts.settable) == 0 {
+			density.startAmong(rand.New(env.Stream("start among candidates")), recipe.Candidates(), start)
+		}
 		kernel, err := recipe.New(env, dispersedDensity{density, p.starts.newStarter(env)}, start)
 		return kernel, start, err
 	}
@@ -272,12 +276,12 @@ type stateProgram struct{ *program.Program }
 
 func (p *planner) compileOverState(outputs []expr.Expr) stateProgram {
 	if p.whole == nil {
-		return stateProgram{program.Compile(p.Graph.Graph, outputs, nil)}
+		return stateProgram{p.compile(outputs, nil)}
 	}
 	for i, e := range outputs {
 		outputs[i] = p.whole.rewrite(e)
 	}
-	return stateProgram{program.Compile(p.Graph.Graph, outputs, p.whole.nodes)}
+	return stateProgram{p.compile(outputs, p.whole.nodes)}
 }
 
 // open returns a function for one chain. Its result is valid until its next call.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hastings/hastings/model/expr"
 	"github.com/hastings/hastings/model/graph"
+	"github.com/hastings/hastings/model/program"
 )
 
 // posterior is the distribution that a chain samples: a product of factors over
@@ -21,6 +22,8 @@ type posterior struct {
 	exchangeable [][]int
 	// reduce allows sums of squares to be reduced to sufficient statistics.
 	reduce bool
+	// chainBytes adds up the memory that a chain needs for the programs so far.
+	chainBytes int
 }
 
 // factor is one term of the log density.
@@ -183,4 +186,26 @@ func (p *posterior) complete(outputs []expr.Expr) []expr.Expr {
 		}
 	}
 	return p.shuffled(s.ApplyAll(outputs))
+}
+
+// compile returns a program that every chain will run.
+func (p *posterior) compile(outputs []expr.Expr, varying []expr.ID) *program.Program {
+	code := program.Compile(p.Graph.Graph, outputs, varying)
+	p.chainBytes += code.Bytes()
+	return code
+}
+
+// meter lets the evaluations made while planning be cancelled.
+func (p *posterior) meter() program.Meter { return &planningMeter{g: p.Graph.Graph} }
+
+type planningMeter struct {
+	g    *expr.Graph
+	work int
+}
+
+func (m *planningMeter) Spend(nanoseconds int) {
+	if m.work += nanoseconds; m.work > 200_000 {
+		m.work = 0
+		m.g.CheckContext()
+	}
 }

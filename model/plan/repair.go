@@ -51,7 +51,7 @@ func (s *starts) compileFaults() {
 		all[k] = u.Node
 	}
 	f.space = p.spaceOf(all, nil)
-	f.code, s.faults = program.Compile(p.Graph.Graph, outputs, nil), f
+	f.code, s.faults = p.compile(outputs, nil), f
 }
 
 // shortfall adds up the amounts by which the constraints in a term are missed.
@@ -120,7 +120,7 @@ const (
 // run returns a state that the judge accepts, or nil.
 func (r *repair) run(judge func([]float64) float64) []float64 {
 	for attempt := range restarts {
-		r.state = r.starter.draw(r.rng, widths[attempt%3], r.given)
+		r.state = r.starter.draw(r.rng, widths[attempt%2], r.given)
 		lowest := math.Inf(1)
 		for stalled := 0; stalled < patience; stalled++ {
 			total := r.measure()

@@ -12,7 +12,7 @@ import (
 // and those at which the density jumps or meets a wall that no transform removes.
 func (p *posterior) findRough() []int {
 	rough := p.NewAncestry()
-	for _, id := range p.Reach(p.factorInputs(), nil) {
+	for id := range p.ancestry().All() {
 		switch op := p.Op(id); {
 		case op == expr.Select:
 			rough.Add(p.Arg(id, 0))
@@ -45,16 +45,11 @@ func (p *posterior) isStep(id expr.ID) bool {
 	return op.IsUnary() && expr.Unaries[op].Slope == nil || op == expr.Mod || op == expr.Call && p.Function(id).Integer
 }
 
-// factorInputs lists the expressions that the factors are computed from.
-func (p *posterior) factorInputs() (uses []expr.Expr) {
+// ancestry returns all that the factors are computed from.
+func (p *posterior) ancestry() *expr.Ancestry {
+	all := p.NewAncestry()
 	for _, f := range p.factors {
-		f.eachUse(func(all ...expr.Expr) {
-			for _, e := range all {
-				if !e.IsConst() {
-					uses = append(uses, e)
-				}
-			}
-		})
+		f.eachUse(all.Add)
 	}
-	return uses
+	return all
 }

@@ -21,7 +21,7 @@ func (p *posterior) scopesOver(unknowns []int, most int) *scopes {
 	for _, k := range unknowns {
 		*s.of.At(p.Unknowns[k].Node) = []int32{int32(k)}
 	}
-	for _, id := range p.Reach(p.factorInputs(), nil) {
+	for id := range p.ancestry().All() {
 		var scope []int32
 		for _, arg := range p.Args(id) {
 			scope = s.gather(scope, arg)

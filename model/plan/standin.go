@@ -4,21 +4,17 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/optimize"
-
 	"github.com/hastings/hastings/model/expr"
 	"github.com/hastings/hastings/model/program"
+	"github.com/hastings/hastings/sampler"
 )
 
 // The normal stand-in for the likelihood of some effects has the true one's slope
 // and curvature at a pilot point, as in a step of iteratively reweighted least squares.
 
-// pilotSteps bounds the search for the pilot point, which need not be precise.
-const pilotSteps = 40
-
 // machineAt returns a machine for some outputs, with the other unknowns fixed at a state.
 func (p *posterior) machineAt(state []float64, varying []expr.ID, outputs ...expr.Expr) *program.Machine {
-	m := program.Compile(p.Graph.Graph, outputs, varying).NewMachine(program.Unmetered)
+	m := program.Compile(p.Graph.Graph, outputs, varying).NewMachine(p.meter())
 	m.Fix(state)
 	return m
 }
@@ -27,27 +23,18 @@ func (p *posterior) machineAt(state []float64, varying []expr.ID, outputs ...exp
 // spike at zero variance. It returns the highest point that it finds, in the block's
 // own coordinates, and the state that it started from.
 func (e *effects) pilot(nonCentred *block, states [][]float64) (x, state []float64) {
-	enter, m := e.machineAt(states[0], nil, nonCentred.inverse...), e.machineAt(states[0], nonCentred.nodes, e.Fuse(nonCentred.logDensity).Neg())
+	enter, m := e.machineAt(states[0], nil, nonCentred.inverse...), e.machineAt(states[0], nonCentred.nodes, e.Fuse(nonCentred.logDensity))
 	var best []float64
-	lowest := math.Inf(1)
+	var highest float64
 	for _, start := range states {
 		enter.Fix(start)
 		m.Fix(start)
-		before := lowest
-		problem := optimize.Problem{
-			Func: func(x []float64) float64 {
-				cost := -program.Mass(-m.Eval(x)[0])
-				if cost < lowest || best == nil {
-					lowest, best, state = cost, slices.Clone(x), start
-				}
-				return cost
-			},
-			Grad: func(grad, x []float64) { m.Gradient(x, grad) },
+		x, height := sampler.Climb(m, enter.Eval(nil))
+		confirms := best != nil && math.Abs(height-highest) < 3+float64(len(x))/20
+		if best == nil || height > highest {
+			best, highest, state = x, height, start
 		}
-		settings := &optimize.Settings{MajorIterations: pilotSteps, FuncEvaluations: 4 * pilotSteps}
-		// A search that ends early, for whatever reason, has still found its best point.
-		result, _ := optimize.Minimize(problem, enter.Eval(nil), settings, &optimize.LBFGS{Linesearcher: &optimize.Backtracking{}})
-		if e.Spend(len(best)); result != nil && math.Abs(result.F-before) < 3+float64(len(best))/20 {
+		if confirms {
 			break
 		}
 	}

@@ -145,7 +145,7 @@ func (s *starts) compile() {
 			substitution.Set(p.Unknowns[k].Node, values[i])
 		}
 	}
-	s.typical = program.Compile(p.Graph.Graph, substitution.ApplyAll(p.valuesOf(s.unknowns)), inputs)
+	s.typical = p.compile(substitution.ApplyAll(p.valuesOf(s.unknowns)), inputs)
 }
 
 // judgeByFactors judges states by the posterior's own log density, unless there is a judge already.
@@ -153,7 +153,7 @@ func (s *starts) judgeByFactors() {
 	if s.judge != nil {
 		return
 	}
-	code := program.Compile(s.p.Graph.Graph, []expr.Expr{s.p.logDensity(s.p.factors)}, nil)
+	code := s.p.compile([]expr.Expr{s.p.logDensity(s.p.factors)}, nil)
 	s.judge = func(meter program.Meter) func([]float64) float64 {
 		m := code.NewMachine(meter)
 		return func(state []float64) float64 {
@@ -215,12 +215,12 @@ func (s *starts) pilot() (states [][]float64) {
 		given = s.given[0]
 	}
 	rng := rand.New(rand.NewPCG(1, 1))
-	state, err := s.search(rng, program.Unmetered, given, func(work func()) error { work(); return nil })
+	state, err := s.search(rng, s.p.meter(), given, func(work func()) error { work(); return nil })
 	if err != nil {
 		return nil
 	}
 	states = append(states, state)
-	starter, judge := s.newStarter(program.Unmetered), s.judge(program.Unmetered)
+	starter, judge := s.newStarter(s.p.meter()), s.judge(s.p.meter())
 	for _, width := range [...]float64{1, 3, 6, 6} {
 		if state := starter.draw(rng, width, nil); judge(state) > math.Inf(-1) {
 			states = append(states, state)
@@ -230,7 +230,7 @@ func (s *starts) pilot() (states [][]float64) {
 }
 
 // widths narrow first, as wide coefficients of large predictors overflow, and then widen.
-var widths = [...]float64{1, 0.1, 1, 0.01, 1e-3, 1e-4, 1e-6, 1, 3, 0.3, 10, 100, 1e4}
+var widths = [...]float64{1, 0.1, 0.01, 1e-3, 1e-4, 1e-6, 1, 1, 3, 0.3, 10, 100, 1e4}
 
 func (s *starts) search(rng *rand.Rand, meter program.Meter, given map[int]float64, withGraph func(func()) error) ([]float64, error) {
 	starter, judge := s.newStarter(meter), s.judge(meter)

@@ -57,6 +57,9 @@ type constant struct {
 // tile is the number of lanes worked on at once, so that scratch space stays in the fastest cache.
 const tile = 512
 
+// Bytes is roughly the memory that each machine needs.
+func (p *Program) Bytes() int { return 8 * (2*p.slots + len(p.outputs) + 4*p.scratch) }
+
 // Meter is told of the work that a machine does.
 type Meter interface {
 	Spend(nanoseconds int)

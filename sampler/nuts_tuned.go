@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	defaultTreeDepth = 10
+	defaultTreeDepth, deepestTree = 10, 20
 	// longestStep is about a sixth of a turn. Two such steps carry a normal target
 	// past independence, and three make a U-turn.
 	longestStep           = 1.1

@@ -14,6 +14,10 @@ func prepareTuned(move Move, space Space, warmup *int) (*Recipe, error) {
 	r.smooth = space.Smooth && !r.integer
 	recipe, dim := &Recipe{New: r.newAuto}, space.Dim()
 	switch {
+	case move.MaxTreeDepth < 0 || move.MaxTreeDepth > deepestTree:
+		return nil, Refuse("max_tree_depth", "%d is not from 1 to %d", move.MaxTreeDepth, deepestTree)
+	case move.Metric < MetricBySize || move.Metric > LowRankMetric:
+		return nil, Refuse("metric", "%d is not a known metric", move.Metric)
 	case move.Metric == DenseMetric && dim > maxDenseDim:
 		return nil, Refuse("metric", "a dense metric takes up to %d coordinates, and there are %d; use the low-rank one", maxDenseDim, dim)
 	case move.Method == NUTS && !r.smooth:

@@ -123,6 +123,33 @@ func TestLocalMovesAmongModesAreInvariant(t *testing.T) {
 	}, func(rng *rand.Rand, s *State) { _ = k.moveLocally(rng, s, &Transition{}) })
 }
 
+func TestTreeKnowsItsEndsAndSum(t *testing.T) {
+	const depth = 5
+	h := newHamiltonian(NewEnv(context.Background(), 1, 0), &countedDensity{knownTarget: logExponential(3)}, 3, depth)
+	rng := rand.New(rand.NewPCG(1, 1))
+	h.setStep(0.001) // too short to turn
+	h.enter(&State{X: []float64{1, 0, -1}, Stale: true})
+	for range 20 {
+		var record Transition
+		h.noUTurn(rng, depth, &record)
+		back, front := h.ends[0].momentum, h.ends[1].momentum
+		if !slices.Equal(h.tree.last, front) {
+			back, front = front, back
+		}
+		if !record.Saturated || !slices.Equal(h.tree.first, back) || !slices.Equal(h.tree.last, front) {
+			t.Fatalf("the tree's ends are %v and %v, want %v and %v", h.tree.first, h.tree.last, back, front)
+		}
+		missing := slices.Clone(h.tree.sum)
+		for range 1 << depth {
+			vec.Sub(missing, missing, h.ends[0].momentum)
+			h.leapfrog(h.ends[0], 1, h.initial, &record)
+		}
+		if vec.Dot(missing, missing) > 1e-20 {
+			t.Fatalf("the sum of the momenta is out by %v", missing)
+		}
+	}
+}
+
 func TestHarmonicStepsAreExactOnANormal(t *testing.T) {
 	h := newHamiltonian(NewEnv(context.Background(), 1, 0), &countedDensity{knownTarget: sharedFactor(500, 1)}, 500, 5)
 	rng, s, record := rand.New(rand.NewPCG(1, 1)), State{X: make([]float64, 500), Stale: true}, Transition{}

@@ -218,6 +218,9 @@ func TestDamagedTunedStateCannotPanic(t *testing.T) {
 					for try := rng.IntN(200); try > 0 && saved[at] != math.Floor(saved[at]); try-- {
 						at = rng.IntN(len(saved))
 					}
+					if rng.IntN(3) == 0 { // the choice of moves is saved last
+						at = len(saved) - 1 - rng.IntN(8)
+					}
 					saved[at] = odd[rng.IntN(len(odd))]
 				}
 				victim := newTunedChain(t, recipe, c.target, 3, 0)
@@ -394,6 +397,7 @@ func TestSharedModeSearchLeavesChainsIndependent(t *testing.T) {
 func TestTunedMovesRefuseWhatTheyCannotDo(t *testing.T) {
 	for want, c := range map[string]tunedCase{
 		"gradient": {move: Move{Method: NUTS}, target: bentNormal(1), rough: true},
+		"21":       {move: Move{Method: NUTS, MaxTreeDepth: 21}, target: bentNormal(1)},
 		"257":      {move: Move{Method: NUTS, Metric: DenseMetric}, target: sharedFactor(257, 1)},
 		"65":       {move: Move{Method: Independence}, target: sharedFactor(65, 1)},
 	} {

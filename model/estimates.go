@@ -61,6 +61,9 @@ func (e *Estimates) evaluator(meter program.Meter) func(row, dst []float64) {
 // PlanWithEstimates is like t.Plan, with a column more for each expression. The
 // expressions may use any of the target's variables, monitored or not.
 func PlanWithEstimates(ctx context.Context, t sampler.Target, req sampler.Request, expressions []string) (*sampler.Plan, error) {
+	if len(expressions) == 0 {
+		return t.Plan(ctx, req)
+	}
 	parsed, err := parseAll(expressions)
 	if err != nil {
 		return nil, err

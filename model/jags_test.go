@@ -62,7 +62,7 @@ func TestPosteriorsMatchJAGS(t *testing.T) {
 				req := sampler.Request{Without: []string{rewrite}}
 				// Without the shuffle, the unsorted values cannot mix.
 				if rewrite != "shuffle" && !slices.Equal(must(m.Plan(t.Context(), req))(t).Steps, usual) {
-					check(fmt.Sprint("without ", rewrite), req, 1000)
+					check(fmt.Sprint("without ", rewrite), req, 4000)
 				}
 			}
 		})

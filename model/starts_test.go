@@ -21,8 +21,10 @@ func TestStartsAreFoundUnaided(t *testing.T) {
 		"ordered cutpoints": {`for (k in 1:5) { c[k] ~ dnorm(0, 1e-4); p[k] <- q[k + 1] - q[k]; q[k + 1] <- ilogit(c[k]) }
 			q[1] <- 0; p[6] <- 1 - q[6]; for (i in 1:6) { y[i] ~ dcat(p) }`, `{"y": [1, 2, 3, 4, 5, 6]}`},
 		"latent ordinal values": {`for (k in 1:2) { c[k] ~ dnorm(0, 1) }; for (i in 1:6) { t[i] ~ dnorm(0, 1); y[i] ~ dinterval(t[i], c) }`, `{"y": [0, 1, 2, 2, 1, 0]}`},
-		"large predictors":      {`b ~ dnorm(0, 1e-6); for (i in 1:2) { y[i] ~ dpois(exp(b * x[i])) }`, `{"y": [3, 5], "x": [-30000, 90000]}`},
-		"a bound far away":      {`a ~ dunif(0, 1e4); y ~ dunif(0, a)`, `{"y": 9000}`},
+		"thresholds near their means": {`for (k in 1:6) { c[k] ~ dnorm(k, 0.25); p[k] <- max(0, q[k + 1] - q[k]); q[k + 1] <- phi(c[k] / 3) }
+			q[1] <- 0; for (i in 1:6) { y[i] ~ dcat(p) }`, `{"y": [1, 2, 3, 4, 5, 6]}`},
+		"large predictors": {`b ~ dnorm(0, 1e-6); for (i in 1:2) { y[i] ~ dpois(exp(b * x[i])) }`, `{"y": [3, 5], "x": [-30000, 90000]}`},
+		"a bound far away": {`a ~ dunif(0, 1e4); y ~ dunif(0, a)`, `{"y": 9000}`},
 	} {
 		for _, req := range []sampler.Request{{}, using(sampler.Gibbs)} {
 			plan := must(compile(t, c[0], c[1]).Plan(t.Context(), req))(t)

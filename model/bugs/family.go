@@ -47,27 +47,34 @@ func drawBetween(rng *rand.Rand, d dist.Univariate, lower, upper float64) float6
 	return dist.RandBetween(rng, d, lower, upper)
 }
 
-// drawTypical draws a start. A vague prior is no guide to where the posterior
-// lies, and its draws overflow: so where the prior allows values of order 1, the
-// draw is restricted to those. The third argument is the width of that window.
+// drawTypical draws a start. A vague prior is no guide to where the posterior lies,
+// and its draws overflow. So the draw is kept near the median or, for a scale, to
+// values of order 1. The third argument is the width of that window. A narrow one
+// closes on the median, where JAGS starts, and where its users' models are valid.
 func drawTypical(rng *rand.Rand, d dist.Univariate, args []float64) float64 {
 	lower, upper := d.Support()
 	lower, upper, width := max(lower, args[0]), min(upper, args[1]), args[2]
-	from, to := -width, width
-	switch width = max(width, 1); {
-	case d.Discrete():
-	case upper-lower <= 2*width:
-		margin := (upper - lower) / (4 * width)
-		from, to = lower+margin, upper-margin
-	case lower > -width:
-		from, to = lower+0.5/width, lower+2*width
-	case upper < width:
-		from, to = upper-2*width, upper-0.5/width
+	if d.Discrete() {
+		return drawBetween(rng, d, lower, upper)
 	}
-	if d.Discrete() || min(dist.LogMass(d, lower, to), dist.LogMass(d, from, upper))-dist.LogMass(d, lower, upper) < math.Log(1e-5) {
+	median := min(max(d.Quantile(0.5), lower), upper)
+	from, to := median-width, median+width
+	switch gap, wide := min(median-lower, upper-median), max(width, 1); {
+	case width < 0.05 && gap > 1e-3:
+		from, to = median-width*min(gap, 1), median+width*min(gap, 1)
+	case upper-lower <= 2*wide:
+		margin := (upper - lower) / (4 * wide)
+		from, to = lower+margin, upper-margin
+	case lower > -wide:
+		from, to = lower+0.5/wide, lower+2*wide
+	case upper < wide:
+		from, to = upper-2*wide, upper-0.5/wide
+	}
+	// A window that the prior all but rules out is no better than the prior.
+	if min(dist.LogMass(d, lower, to), dist.LogMass(d, from, upper))-dist.LogMass(d, lower, upper) < math.Log(1e-5) {
 		from, to = lower, upper
 	}
-	return drawBetween(rng, d, from, to)
+	return drawBetween(rng, d, max(from, lower), min(to, upper))
 }
 
 // onFamily applies a use to the law's family, ignoring the law's own bounds.

@@ -127,6 +127,7 @@ func (b *builder) unroll(declarations []*syntax.Index, block []syntax.Stmt) {
 	}
 	for _, s := range b.statements {
 		b.attempt(func() {
+			b.declare(s.target, s.node.Pos())
 			for k := range s.state {
 				b.settle(instance{s.number, int32(k)})
 			}

@@ -39,6 +39,9 @@ func (b *builder) declare(v *Variable, neededAt syntax.Pos) {
 	case failed:
 		panic(failure{})
 	case begun:
+		if v.data == nil && v.statements[0].distribution != nil && len(v.statements[0].loops) > 0 {
+			fail(neededAt, "%s is not in the data, and its size is needed here", v.Name)
+		}
 		fail(neededAt, "%s depends on itself: the model has a cycle", v.Name)
 	case pending:
 	}

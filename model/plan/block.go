@@ -48,6 +48,12 @@ func (p *posterior) compileBlock(b *block) { p.compileOutputs(b, p.Fuse(b.logDen
 
 func (p *posterior) compileOutputs(b *block, outputs ...expr.Expr) {
 	b.density, b.enter = p.compile(outputs, b.nodes), p.compile(b.inverse, nil)
+	for _, k := range slices.Concat(b.density.FixedInputs(), b.enter.FixedInputs()) {
+		// Reading an unknown that a rewrite has taken out of the chain would give a wrong posterior silently.
+		if int(k) >= len(p.free) || !p.free[k] {
+			panic("plan: a block depends on an unknown that is not in the chain")
+		}
+	}
 	if b.space.Conditional {
 		b.leave = p.compile(b.values, b.nodes)
 	}
@@ -79,8 +85,8 @@ func (p *posterior) checkWhole(field string, unknowns []int, unconstrained bool)
 		if r.Shape != bugs.Proportions && r.Shape != bugs.Precision {
 			continue
 		}
-		if !unconstrained && r.Shape == bugs.Proportions {
-			return sampler.Refuse(field, "the proportions %s must add up to 1, which a proposal on their own scale never does; ask for the transform", r.Name())
+		if !unconstrained {
+			return sampler.Refuse(field, "a proposal on the original scale cannot keep to the constraints of the %s node %s; ask for the transform", r.Distribution.Name, r.Name())
 		}
 		for _, other := range unknownsOf(r) {
 			if _, has := slices.BinarySearch(unknowns, other); !has {

@@ -93,26 +93,43 @@ func (c charter) logOf(gap expr.Expr) expr.Expr {
 	return c.Log(c.Binary(expr.Max, gap, expr.Const(1e-300)))
 }
 
+// farBound is how far both bounds must lie from 0 to be left out of a transform.
+// A value near 0 that was measured from such a bound would lose too many digits.
+const farBound = 1e6
+
+func (p *posterior) hasFarBounds(ends bugs.Ends) bool {
+	return p.Range(ends.Lower).Upper < -farBound && p.Range(ends.Upper).Lower > farBound
+}
+
 // interval uses the log of the distance from a single bound, or the logit of the place between two.
 func (c charter) interval(r *graph.Random, k int) {
 	x, ends := c.value(k), r.Support(c.Builder)
 	lower, upper := c.rewrite(ends.Lower), c.rewrite(ends.Upper)
 	switch hasLower, hasUpper := !lower.Is(math.Inf(-1)), !upper.Is(math.Inf(1)); {
+	case !hasLower && !hasUpper:
+		c.keep(k)
+	case c.hasFarBounds(ends):
+		u := c.coordinate(k, x)
+		c.stretch(c.Add(c.RequireOrder(lower, u), c.RequireOrder(u, upper)))
+		c.set(k, u)
 	case hasLower && hasUpper:
 		u, width := c.coordinate(k, c.Sub(c.logOf(c.Sub(x, ends.Lower)), c.logOf(c.Sub(ends.Upper, x)))), c.Sub(upper, lower)
 		share := c.Unary(expr.Logistic, u)
 		c.stretch(c.Add(c.Log(width), c.Log(share), c.Log(share.Complement())))
-		c.set(k, c.Add(lower, c.Mul(width, share)))
+		// Measuring from the bound nearer to 0 keeps the most digits.
+		if c.Range(lower).Upper < -math.Abs(c.Range(upper).Lower) {
+			c.set(k, c.Sub(upper, c.Mul(width, c.Unary(expr.Logistic, u.Neg()))))
+		} else {
+			c.set(k, c.Add(lower, c.Mul(width, share)))
+		}
 	case hasLower:
 		u := c.coordinate(k, c.logOf(c.Sub(x, ends.Lower)))
 		c.stretch(u)
 		c.set(k, c.Add(lower, c.Exp(u)))
-	case hasUpper:
+	default:
 		u := c.coordinate(k, c.logOf(c.Sub(ends.Upper, x)))
 		c.stretch(u)
 		c.set(k, c.Sub(upper, c.Exp(u)))
-	default:
-		c.keep(k)
 	}
 }
 

@@ -38,8 +38,8 @@ func (p *planner) planMarginals() (*marginals, error) {
 			return nil, sampler.Refuse("marginals", "%s is not an unobserved random node, so it has no full conditional", name)
 		}
 		r := p.Unknowns[k].Random
-		if r.Shape == bugs.Proportions {
-			return nil, sampler.Refuse("marginals", "%s is fixed by the other proportions, so its full conditional has no density", name)
+		if r.Shape == bugs.Proportions || r.Shape == bugs.Precision {
+			return nil, sampler.Refuse("marginals", "%s is tied to the rest of its %s node, so it has no full conditional of its own", name, r.Distribution.Name)
 		}
 		one := marginal{plate: plain.newPlate(neighbours, []int{k}, false)}
 		if laws, _, ok := plain.conjugate([]*graph.Random{r}, plain.logDensity(plain.factorsAt(neighbours.factors[k]))); ok && r.IsScalar() {

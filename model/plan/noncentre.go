@@ -100,6 +100,9 @@ func (p *posterior) priorRows(b *block, r *graph.Random) []expr.Row {
 		return rows
 	}
 	bounds, v := p.Range(r.Value[0]), expr.Of(b.nodesFor(unknownsOf(r))[0])
+	if p.hasFarBounds(r.Support(p.Builder)) {
+		bounds = expr.Reals
+	}
 	width := bounds.Upper - bounds.Lower
 	spread := p.Binary(expr.Min, p.InverseSqrt(b.rewrite(r.Params[1])), expr.Const(width/4))
 	centre := p.Binary(expr.Max, spread.Plus(bounds.Lower), p.Binary(expr.Min, b.rewrite(r.Params[0]), spread.Neg().Plus(bounds.Upper)))

@@ -150,6 +150,8 @@ func (p *planner) removeLeavesAndSay() {
 
 func (p *planner) planAuto() error {
 	p.removeLeavesAndSay()
+	// This comes first, as a sum hides the walls of the factors in it.
+	singly := p.findRough()
 	if p.uses(summing) {
 		if summed := append(p.sumOutCounts(), p.sumOut()...); len(summed) > 0 {
 			p.say("Sum the discrete %s out, and draw them back for output.", p.describe(summed))
@@ -160,7 +162,7 @@ func (p *planner) planAuto() error {
 			p.say("Shuffle %s for output, as only their sorted values are used.", p.describe(slices.Concat(p.exchangeable...)))
 		}
 	}
-	singly := p.findRough()
+	singly = slices.DeleteFunc(singly, func(k int) bool { return !p.free[k] })
 	if p.uses(integrating) && len(singly) <= maxRoughWithIntegration {
 		if integrated := p.integrateMixing(); len(integrated) > 0 {
 			p.say("Integrate the conjugate %s out, and draw them back for output.", p.describe(integrated))
@@ -170,6 +172,7 @@ func (p *planner) planAuto() error {
 		}
 	}
 	unknowns := p.freeWhere(anyUnknown)
+	singly = slices.DeleteFunc(singly, func(k int) bool { return !p.free[k] })
 	if len(singly) == 0 && len(unknowns) > 0 && !p.mayBeExact() {
 		return p.planWhole()
 	}

@@ -60,6 +60,9 @@ const tile = 512
 // Bytes is roughly the memory that each machine needs.
 func (p *Program) Bytes() int { return 8 * (2*p.slots + len(p.outputs) + 4*p.scratch) }
 
+// FixedInputs lists the numbers of the inputs that [Machine.Fix] reads.
+func (p *Program) FixedInputs() []int32 { return p.fixed.inputs }
+
 // Meter is told of the work that a machine does.
 type Meter interface {
 	Spend(nanoseconds int)

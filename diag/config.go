@@ -152,6 +152,23 @@ const (
 	mostHeld         = 1 << 30 // the sort numbers draws in 32 bits
 )
 
+// costs gives the bytes that it takes to hold one draw of each chain, and those taken in any case.
+func (c *Config) costs(values, observations int) (perDraw, fixed float64) {
+	chains := float64(c.Chains)
+	// The batches take up to a quarter as much as the draws.
+	return 8 * chains * (1.25*float64(values) + scratchColumns), 8 * chains * float64(observations) * floatsPerObservation
+}
+
+// Bytes estimates the most memory that the tracker will hold.
+func (t *Tracker) Bytes() int {
+	held := t.chains[0].buffer.capacity
+	if t.config.MaxDraws > 0 {
+		held = min(held, t.config.MaxDraws)
+	}
+	perDraw, fixed := t.config.costs(len(t.summarised), len(t.observed))
+	return int(float64(held)*perDraw + fixed)
+}
+
 // capacity gives the number of draws to hold of each chain.
 func (c *Config) capacity(values, observations int) (int, error) {
 	chains := float64(c.Chains)
@@ -160,9 +177,7 @@ func (c *Config) capacity(values, observations int) (int, error) {
 	if c.ESS > 0 {
 		usual = max(usualHeldPerESS*float64(c.ESS), usualHeldForESS) / chains
 	}
-	// The batches take up to a quarter as much as the draws.
-	perDraw := 8 * chains * (1.25*float64(values) + scratchColumns)
-	fixed := 8 * chains * float64(observations) * floatsPerObservation
+	perDraw, fixed := c.costs(values, observations)
 	if need := least*perDraw + fixed; need > float64(c.Memory) || least*chains > mostHeld {
 		return 0, &ConfigError{Field: "monitors", TooLarge: true, Message: fmt.Sprintf(
 			"the diagnostics of %d values in %d chains need %.0f MiB, but may use %d MiB; ask for fewer values or chains, or a smaller ESS",

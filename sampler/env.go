@@ -72,7 +72,11 @@ func (e *Env) check() {
 	if e.ctx.Err() != nil {
 		panic(interrupted{context.Cause(e.ctx)})
 	}
-	if e.turn != nil && now.Sub(e.turn.since) >= timeSlice {
+	if e.turn == nil {
+		if err := Charge(e.ctx, 0); err != nil {
+			panic(interrupted{err})
+		}
+	} else if e.turn.isOver(now) {
 		if err := e.turn.yield(e.ctx); err != nil {
 			panic(interrupted{err})
 		}

@@ -14,6 +14,14 @@ func Prepare(move Move, space Space, warmup *int) (*Recipe, error) {
 	if err := move.Check(); err != nil {
 		return nil, err
 	}
+	recipe, err := chooseRecipe(move, space, warmup)
+	if err != nil {
+		return nil, err
+	}
+	return charged(recipe, move, space), nil
+}
+
+func chooseRecipe(move Move, space Space, warmup *int) (*Recipe, error) {
 	switch {
 	case move.Method == Direct:
 		return nil, Refuse("sampler", "direct needs a generator of its own, and %s has none", space.describe())

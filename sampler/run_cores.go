@@ -14,6 +14,8 @@ type Cores interface {
 	Acquire(ctx context.Context) error
 	// Release gives one back.
 	Release()
+	// Wanted reports whether a core should be given up before its slice is over.
+	Wanted() bool
 }
 
 // NewCores returns n cores that are handed out in the order asked for. Runs may share them.
@@ -31,6 +33,8 @@ func (c queuedCores) Acquire(ctx context.Context) error {
 }
 
 func (c queuedCores) Release() { <-c }
+
+func (queuedCores) Wanted() bool { return false }
 
 // timeSlice is long enough to be worth refilling a core's cache for.
 const timeSlice = 2 * time.Millisecond
@@ -55,6 +59,10 @@ func (t *turn) leave() {
 		t.held = false
 		t.cores.Release()
 	}
+}
+
+func (t *turn) isOver(now time.Time) bool {
+	return now.Sub(t.since) >= timeSlice || t.cores.Wanted()
 }
 
 func (t *turn) yield(ctx context.Context) error {

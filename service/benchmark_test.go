@@ -47,7 +47,7 @@ func (bareServer) Sample(_ *pb.SampleRequest, stream grpc.ServerStreamingServer[
 
 // BenchmarkBareStream is what grpc-go carries with no sampling at all.
 func BenchmarkBareStream(b *testing.B) {
-	listener, err := Listen("127.0.0.1:0", false)
+	listener, err := Listen("127.0.0.1:0", Security{})
 	check(b, err)
 	server := grpc.NewServer()
 	pb.RegisterSamplerServiceServer(server, bareServer{})

@@ -1,17 +1,32 @@
 package service
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/hastings/hastings/dist"
 	pb "github.com/hastings/hastings/gen/hastings/v1"
+	"github.com/hastings/hastings/sampler"
 )
 
+// buildDistribution builds the distribution in a field of the request, and blames any fault on that field.
+func buildDistribution(ctx context.Context, field string, d *pb.Distribution) (dist.Distribution, error) {
+	built, err := unpackDistribution(ctx, d, 0)
+	switch {
+	case err == nil:
+		return built, nil
+	case ctx.Err() != nil, errors.As(err, new(*sampler.LimitError)):
+		return nil, err
+	}
+	return nil, sampler.Refuse(field, "%v", err)
+}
+
 // unpackDistribution builds a distribution that lies depth deep in mixtures and products.
-func unpackDistribution(d *pb.Distribution, depth int) (dist.Distribution, error) {
+func unpackDistribution(ctx context.Context, d *pb.Distribution, depth int) (dist.Distribution, error) {
 	var bounds []dist.Arg
 	if d.Lower != nil {
 		bounds = append(bounds, dist.Arg{Name: "lower", Values: []float64{*d.Lower}})
@@ -24,7 +39,10 @@ func unpackDistribution(d *pb.Distribution, depth int) (dist.Distribution, error
 		if len(bounds) > 0 {
 			return nil, errors.New("lower and upper apply to a family: put them in the text, or on each part")
 		}
-		return unpackCompound(d, depth)
+		return unpackCompound(ctx, d, depth)
+	}
+	if err := sampler.Charge(ctx, parameterCopies*proto.Size(d)); err != nil {
+		return nil, err
 	}
 	message := d.ProtoReflect()
 	family := message.WhichOneof(message.Descriptor().Oneofs().ByName("kind"))
@@ -35,8 +53,12 @@ func unpackDistribution(d *pb.Distribution, depth int) (dist.Distribution, error
 	return dist.Make(string(family.Name()), append(args, bounds...))
 }
 
-func unpackCompound(d *pb.Distribution, depth int) (dist.Distribution, error) {
+func unpackCompound(ctx context.Context, d *pb.Distribution, depth int) (dist.Distribution, error) {
 	if text, isText := d.Kind.(*pb.Distribution_Text); isText {
+		// Text beyond the limit is refused unread.
+		if err := sampler.Charge(ctx, numeralBytes*min(len(text.Text), dist.MaxText)); err != nil {
+			return nil, err
+		}
 		return dist.Parse(text.Text)
 	}
 	if depth >= dist.MaxDepth {
@@ -44,7 +66,7 @@ func unpackCompound(d *pb.Distribution, depth int) (dist.Distribution, error) {
 	}
 	var parts []dist.Distribution
 	for i, packed := range append(d.GetMixture().GetParts(), d.GetProduct().GetParts()...) {
-		part, err := unpackDistribution(packed, depth+1)
+		part, err := unpackDistribution(ctx, packed, depth+1)
 		if err != nil {
 			return nil, fmt.Errorf("parts[%d]: %w", i, err)
 		}

@@ -14,7 +14,7 @@ const fewerPoints = "send fewer points at a time"
 // Evaluate gives a target's log density, and its gradient, at the caller's points.
 func (s *samplerService) Evaluate(ctx context.Context, request *pb.EvaluateRequest) (*pb.EvaluateResponse, error) {
 	response := &pb.EvaluateResponse{}
-	err := sampler.Guard(func() error {
+	err := compute(ctx, func(ctx context.Context) error {
 		target, _, err := s.unpackTarget(ctx, request.Target)
 		if err != nil {
 			return err
@@ -28,7 +28,7 @@ func (s *samplerService) Evaluate(ctx context.Context, request *pb.EvaluateReque
 		}
 		response.Names = space.Names
 		for _, point := range request.Points {
-			if err := ctx.Err(); err != nil {
+			if err := sampler.Charge(ctx, 0); err != nil {
 				return err
 			}
 			if !request.Gradient {

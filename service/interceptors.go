@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,42 +9,76 @@ import (
 	"strings"
 
 	"buf.build/go/protovalidate"
+	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors"
+	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/auth"
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/logging"
 	validating "github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/protovalidate"
+	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/ratelimit"
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/recovery"
+	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/selector"
+	"golang.org/x/time/rate"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/hastings/hastings/sampler"
 )
 
 // errInternal is all that a caller learns of a panic.
 var errInternal = status.Error(codes.Internal, "an internal error ended the call")
 
-// interceptors logs each call, survives a panic in it, checks its messages, and
-// gives its error a status.
-func interceptors(logger *slog.Logger) []grpc.ServerOption {
-	log, atEnd := withoutMessages(logger), logging.WithLogOnEvents(logging.FinishCall)
-	hide := recovery.WithRecoveryHandler(func(any) error { return errInternal })
-	return []grpc.ServerOption{
-		grpc.ChainUnaryInterceptor(
-			logging.UnaryServerInterceptor(log, atEnd),
-			recovery.UnaryServerInterceptor(hide),
-			validating.UnaryServerInterceptor(validator{}),
-			func(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-				response, err := handle(ctx, request)
-				return response, toStatus(err)
-			},
-		),
-		grpc.ChainStreamInterceptor(
-			logging.StreamServerInterceptor(log, atEnd),
-			recovery.StreamServerInterceptor(hide),
-			validating.StreamServerInterceptor(validator{}),
-			func(service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
-				return toStatus(handle(service, stream))
-			},
-		),
+// interceptors lists what surrounds a call, from the outside in. Its request is
+// not read until all have let it through. A health check goes past them.
+func (s *samplerService) interceptors(config Config) []grpc.StreamServerInterceptor {
+	logger := cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	all := []grpc.StreamServerInterceptor{
+		s.observer.Intercept,
+		logging.StreamServerInterceptor(withoutMessages(logger), logging.WithLogOnEvents(logging.FinishCall),
+			logging.WithDisableLoggingFields(logging.SystemTag[0], logging.ComponentFieldKey, logging.MethodTypeFieldKey)),
+		recovery.StreamServerInterceptor(recovery.WithRecoveryHandler(func(any) error { return errInternal })),
+		s.giveStatus,
+		auth.StreamServerInterceptor(config.Security.authenticate),
+		limitRateOfCalls(s.limits.Rate),
+		s.admit,
+		validating.StreamServerInterceptor(validator{}),
+	}
+	notHealth := selector.MatchFunc(func(ctx context.Context, call interceptors.CallMeta) bool { return !isHealth(ctx, call) })
+	for i := range all {
+		all[i] = selector.StreamServerInterceptor(all[i], notHealth)
+	}
+	return append(all, selector.StreamServerInterceptor(s.openHealth(config.Security), selector.MatchFunc(isHealth)))
+}
+
+// giveStatus gives a call's error its status, and notes any limit that it met.
+func (s *samplerService) giveStatus(service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+	err := handle(service, stream)
+	if limit, met := errors.AsType[*sampler.LimitError](err); met {
+		logging.AddFields(stream.Context(), logging.Fields{"limit", limit.Limit})
+		s.observer.Refused(limit.Limit)
+	}
+	return toStatus(err)
+}
+
+// bucket allows a second's worth of calls at once.
+type bucket struct{ *rate.Limiter }
+
+func (b bucket) Limit(context.Context) error {
+	if b.Allow() {
+		return nil
+	}
+	return errors.New("the bucket is empty")
+}
+
+// limitRateOfCalls restates the middleware's refusal, whose code would tell callers not to try again.
+func limitRateOfCalls(perSecond int) grpc.StreamServerInterceptor {
+	limit := ratelimit.StreamServerInterceptor(bucket{rate.NewLimiter(rate.Limit(perSecond), perSecond)})
+	return func(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+		if limit(service, stream, info, func(any, grpc.ServerStream) error { return nil }) != nil {
+			return passing(limitRate, "the server begins at most %d calls a second", perSecond)
+		}
+		return handle(service, stream)
 	}
 }
 

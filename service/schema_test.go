@@ -61,7 +61,7 @@ func TestTypedDistributionsAreThoseOfTheirText(t *testing.T) {
 			{"poisson": {"mean": 2}},
 			{"mixture": {"weights": [1, 3], "parts": [{"text": "exponential(1)"}, {"beta": {"alpha": 1, "beta": 2}}]}}]}}`,
 	} {
-		got, err := unpackDistribution(parse(t, json, &pb.Distribution{}), 0)
+		got, err := unpackDistribution(t.Context(), parse(t, json, &pb.Distribution{}), 0)
 		check(t, err)
 		want, err := dist.Parse(text)
 		check(t, err)

@@ -22,7 +22,7 @@ import (
 
 // serve starts a server on a loopback port. Calling stop ends it, and waits for Serve to return.
 func serve(t testing.TB, config Config) (conn *grpc.ClientConn, stop func()) {
-	listener, err := Listen("127.0.0.1:0", false)
+	listener, err := Listen("127.0.0.1:0", Security{})
 	check(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error, 1)
@@ -41,7 +41,7 @@ func serve(t testing.TB, config Config) (conn *grpc.ClientConn, stop func()) {
 
 func TestListenRefusesAddressesThatOthersCouldReach(t *testing.T) {
 	for _, address := range []string{"", ":0", "0.0.0.0:0", "[::]:0"} {
-		if listener, err := Listen(address, false); !errors.Is(err, ErrExposed) {
+		if listener, err := Listen(address, Security{}); !errors.Is(err, ErrExposed) {
 			t.Errorf("%q: got %v, %v", address, listener, err)
 		}
 	}

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
@@ -14,6 +15,18 @@ import (
 	"github.com/hastings/hastings/model/syntax"
 	"github.com/hastings/hastings/sampler"
 )
+
+// errStopping tells a caller to go on with another server.
+var errStopping = status.Error(codes.Unavailable, "the server is stopping")
+
+// passingError is a limit that the same request may be within later, or on another server.
+type passingError struct{ *sampler.LimitError }
+
+func (e passingError) Unwrap() error { return e.LimitError }
+
+func passing(limit, format string, args ...any) error {
+	return passingError{&sampler.LimitError{Limit: limit, Message: fmt.Sprintf(format, args...)}}
+}
 
 // toStatus turns an error into what the caller is told.
 func toStatus(err error) error {
@@ -33,7 +46,11 @@ func toStatus(err error) error {
 	case errors.As(err, &input):
 		return badRequest(input.Field, input)
 	case errors.As(err, &limit):
-		return newStatus(codes.ResourceExhausted, limit.Error(), &errdetails.QuotaFailure{
+		code := codes.ResourceExhausted
+		if errors.As(err, new(passingError)) {
+			code = codes.Unavailable
+		}
+		return newStatus(code, limit.Error(), &errdetails.QuotaFailure{
 			Violations: []*errdetails.QuotaFailure_Violation{{Subject: limit.Limit}},
 		})
 	case errors.As(err, &config) && config.TooLarge:

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"context"
 	"errors"
 	"io"
 	"slices"
@@ -31,7 +32,11 @@ func (s *samplerService) Summarize(stream grpc.ClientStreamingServer[pb.Summariz
 	if first.GetSetup() == nil {
 		return sampler.Refuse("setup", "must come in the first message")
 	}
-	saved, err := s.newSavedDraws(first.GetSetup())
+	var saved *savedDraws
+	err = compute(stream.Context(), func(ctx context.Context) (err error) {
+		saved, err = s.newSavedDraws(ctx, first.GetSetup())
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -43,7 +48,7 @@ func (s *samplerService) Summarize(stream grpc.ClientStreamingServer[pb.Summariz
 		if err != nil {
 			return err
 		}
-		if err := saved.add(message.GetDraws()); err != nil {
+		if err := compute(stream.Context(), func(ctx context.Context) error { return saved.add(ctx, message.GetDraws()) }); err != nil {
 			return err
 		}
 	}
@@ -74,8 +79,14 @@ type savedDraws struct {
 	row      []float64
 }
 
-func (s *samplerService) newSavedDraws(setup *pb.SummarizeSetup) (*savedDraws, error) {
+func (s *samplerService) newSavedDraws(ctx context.Context, setup *pb.SummarizeSetup) (*savedDraws, error) {
 	if err := s.limits.checkChains(int(setup.Chains)); err != nil {
+		return nil, err
+	}
+	if err := s.limits.chargeText(ctx, setup.Estimates...); err != nil {
+		return nil, err
+	}
+	if err := sampler.Charge(ctx, columnBytes*len(setup.Columns)); err != nil {
 		return nil, err
 	}
 	columns, err := chooseColumns(setup.Columns, setup.Monitors)
@@ -88,6 +99,9 @@ func (s *samplerService) newSavedDraws(setup *pb.SummarizeSetup) (*savedDraws, e
 	saved := &savedDraws{width: len(setup.Columns), row: make([]float64, len(columns)), config: diag.Config{
 		Columns: columns, Chains: int(setup.Chains), InferFixed: true, Quantiles: setup.Quantiles,
 		ESS: int(setup.GetEss()), ESSOf: setup.EssOf, Memory: s.limits.DiagnosticsMiB << 20,
+		Schedule: func(ctx context.Context, work func()) error {
+			return compute(ctx, func(context.Context) error { work(); return nil })
+		},
 	}}
 	if len(setup.Estimates) > 0 {
 		estimates, err := model.CompileEstimates(setup.Estimates, setup.Columns)
@@ -96,8 +110,10 @@ func (s *samplerService) newSavedDraws(setup *pb.SummarizeSetup) (*savedDraws, e
 		}
 		saved.estimate = estimates.NewEvaluator()
 	}
-	saved.tracker, err = diag.NewTracker(saved.config)
-	return saved, err
+	if saved.tracker, err = diag.NewTracker(saved.config); err != nil {
+		return nil, err
+	}
+	return saved, sampler.Charge(ctx, saved.tracker.Bytes())
 }
 
 // chooseColumns has the tracker ignore the columns that no monitor names, by
@@ -129,7 +145,7 @@ func chooseColumns(names, monitors []string) ([]diag.Column, error) {
 	return columns, nil
 }
 
-func (d *savedDraws) add(draws *pb.Draws) error {
+func (d *savedDraws) add(ctx context.Context, draws *pb.Draws) error {
 	values := draws.GetValues().GetValues()
 	switch chain := int(draws.GetChain()); {
 	case draws == nil:
@@ -142,6 +158,9 @@ func (d *savedDraws) add(draws *pb.Draws) error {
 		d.tracker.Add(chain-1, values)
 	default:
 		for row := range slices.Chunk(values, d.width) {
+			if err := sampler.Charge(ctx, 0); err != nil {
+				return err
+			}
 			d.estimate(row, d.row[copy(d.row, row):])
 			d.tracker.Add(chain-1, d.row)
 		}

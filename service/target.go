@@ -28,6 +28,9 @@ func (s *samplerService) unpackTarget(ctx context.Context, t *pb.Target) (target
 	}
 	switch kind := t.Kind.(type) {
 	case *pb.Target_Model:
+		if err := s.limits.chargeText(ctx, kind.Model.GetText()); err != nil {
+			return nil, nil, err
+		}
 		target, err = model.Compile(ctx, cmp.Or(kind.Model.GetName(), "model"), kind.Model.GetText(), data, s.limits.Model)
 		return target, nil, err
 	case *pb.Target_Catalog:
@@ -39,9 +42,9 @@ func (s *samplerService) unpackTarget(ctx context.Context, t *pb.Target) (target
 		target, err = entry.Target(ctx, catalog.Args{Parameters: kind.Catalog.GetParameters(), Data: data, Limits: s.limits.Model})
 		return target, entry.Monitors, err
 	}
-	d, err := unpackDistribution(t.GetDistribution(), 0)
+	d, err := buildDistribution(ctx, "target", t.GetDistribution())
 	if err != nil {
-		return nil, nil, sampler.Refuse("target", "%v", err)
+		return nil, nil, err
 	}
 	if len(data) > 0 {
 		return nil, nil, sampler.Refuse("data", "a distribution takes no data, but %s is given", slices.Min(slices.Collect(maps.Keys(data))))

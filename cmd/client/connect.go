@@ -11,14 +11,16 @@ import (
 
 // serverFlags say which server to call, or how to set up the embedded one.
 type serverFlags struct {
-	addresses []string
-	limits    service.Limits
+	addresses   []string
+	credentials credentialFlags
+	limits      service.Limits
 	// embeddedOnly holds the flags that mean nothing to another server.
 	embeddedOnly pflag.FlagSet
 }
 
 func (s *serverFlags) addAddress(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&s.addresses, "server", nil, "call the server at `HOST:PORT`, not one inside this process")
+	s.credentials.add(flags)
 }
 
 func (s *serverFlags) add(flags *pflag.FlagSet) {
@@ -30,6 +32,9 @@ func (s *serverFlags) add(flags *pflag.FlagSet) {
 // connect returns a client, and a function that ends its connection.
 func (s *serverFlags) connect() (*client.Client, func(), error) {
 	if len(s.addresses) == 0 {
+		if err := s.credentials.checkUnused(); err != nil {
+			return nil, nil, err
+		}
 		conn, stop, err := service.Embed(service.Config{Limits: s.limits})
 		return client.New(conn), stop, err
 	}
@@ -48,7 +53,11 @@ func (s *serverFlags) connect() (*client.Client, func(), error) {
 	if _, port, err := net.SplitHostPort(s.addresses[0]); err != nil || port == "" {
 		return nil, nil, refuse("--server must be HOST:PORT, such as 127.0.0.1:50051, not %q", s.addresses[0])
 	}
-	conn, err := client.Dial(s.addresses[0])
+	options, err := s.credentials.dialOptions(s.addresses[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	conn, err := client.Dial(s.addresses[0], options...)
 	if err != nil {
 		return nil, nil, refuse("--server: %w", err)
 	}

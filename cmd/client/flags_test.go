@@ -96,7 +96,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestAServerThatHangsUpIsAFailure(t *testing.T) {
-	listener, err := service.Listen("127.0.0.1:0", false)
+	listener, err := service.Listen("127.0.0.1:0", service.Security{})
 	check(t, err)
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {

@@ -98,7 +98,7 @@ func rowsOf(t *testing.T, text string) [][]string {
 
 // startServer serves on a loopback port for as long as the test, and returns the address.
 func startServer(t *testing.T, config service.Config) string {
-	listener, err := service.Listen("127.0.0.1:0", false)
+	listener, err := service.Listen("127.0.0.1:0", service.Security{})
 	check(t, err)
 	served := make(chan error)
 	go func() { served <- service.Serve(t.Context(), listener, config) }()

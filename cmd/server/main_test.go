@@ -27,7 +27,7 @@ func TestServesAFolderOfModelsUntilItIsStopped(t *testing.T) {
 	log, stderr := io.Pipe()
 	status := make(chan int)
 	go func() {
-		status <- run(ctx, []string{"--listen", "127.0.0.1:0", "--models", folder, "--max-chains", "4"}, io.Discard, stderr)
+		status <- run(ctx, []string{"--listen", "127.0.0.1:0", "--models", folder, "--max-chains", "4"}, nil, io.Discard, stderr)
 	}()
 	line, err := bufio.NewReader(log).ReadString('\n')
 	check(t, err)
@@ -67,7 +67,7 @@ func TestRefusedFlags(t *testing.T) {
 		"extra":            `"extra" is not a flag`,
 	} {
 		var stderr strings.Builder
-		if status := run(ctx, strings.Fields("--listen 127.0.0.1:0 "+args), io.Discard, &stderr); status != 2 || !strings.Contains(stderr.String(), want) {
+		if status := run(ctx, strings.Fields("--listen 127.0.0.1:0 "+args), nil, io.Discard, &stderr); status != 2 || !strings.Contains(stderr.String(), want) {
 			t.Errorf("%s: got status %d and %s", args, status, &stderr)
 		}
 	}

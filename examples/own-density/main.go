@@ -23,7 +23,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	listener, err := service.Listen("127.0.0.1:50051", false)
+	listener, err := service.Listen("127.0.0.1:50051", service.Security{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -65,13 +65,17 @@ func (b *batches) add(rows []float64, width int, columns []int) {
 }
 
 func (b *batches) merge() {
-	values := len(b.origins)
-	for i := range b.most / 2 {
-		for j := range values {
-			b.sums[i*values+j] = b.sums[2*i*values+j].plus(b.sums[(2*i+1)*values+j])
+	values, count := len(b.origins), ceilDiv(b.draws, b.size)
+	for j := range values {
+		for i := 0; i < count; i += 2 {
+			s := b.sums[i*values+j]
+			if i+1 < count {
+				s = s.plus(b.sums[(i+1)*values+j])
+			}
+			b.sums[i/2*values+j] = s
 		}
 	}
-	b.sums = b.sums[:len(b.sums)/2]
+	b.sums = b.sums[:ceilDiv(count, 2)*values]
 	b.size *= 2
 }
 

@@ -54,15 +54,19 @@ func (r *running) add(v float64, first bool) {
 	r.sums = r.plus(sums{d, d * d})
 }
 
+func (l *likelihood) allocate(n int) {
+	l.moments = make([]running, n+1)
+	l.peak, l.scaled, l.scratch = make([]float64, n), make([]float64, n), make([]float64, n)
+	vec.Fill(l.peak, -math.MaxFloat64)
+}
+
 func (l *likelihood) add(rows []float64, width int, columns []int) {
 	n := len(columns)
 	if n == 0 {
 		return
 	}
 	if l.moments == nil {
-		l.moments = make([]running, n+1)
-		l.peak, l.scaled, l.scratch = make([]float64, n), make([]float64, n), make([]float64, n)
-		vec.Fill(l.peak, -math.MaxFloat64)
+		l.allocate(n)
 	}
 	for ; len(rows) > 0; rows = rows[width:] {
 		total := 0.0

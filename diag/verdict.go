@@ -31,8 +31,13 @@ const (
 	TreeDepth      Kind = "tree-depth"
 	LowEBFMI       Kind = "low-ebfmi"
 	UnreliableWAIC Kind = "unreliable-waic"
-	FromSampler    Kind = "sampler" // raised by a kernel about itself
+	Arithmetic     Kind = "arithmetic" // the run was resumed where numbers round differently
+	FromSampler    Kind = "sampler"    // raised by a kernel about itself
 )
+
+// OtherArithmetic is the message of an [Arithmetic] warning.
+const OtherArithmetic = "The run was shared between servers whose arithmetic differs (another build or kind of processor). " +
+	"Its draws are valid, but its seed will not repeat them exactly."
 
 const (
 	// drawsToJudge is the shortest chain for which ESS is defined.

@@ -59,6 +59,22 @@ func (a *Archive) Float(v *float64) {
 	*v = one[0]
 }
 
+// Holds reports whether so many rows of numbers can be visited. A size that comes
+// from the archive must pass this before anything is allocated for it.
+func (a *Archive) Holds(rows, width int) bool {
+	a.damaged = a.damaged || a.restoring && float64(rows)*float64(width) > float64(len(a.values))
+	return !a.restoring || !a.damaged
+}
+
+// list visits a slice of any length.
+func (a *Archive) list(v *[]float64) {
+	n := len(*v)
+	if a.Count(&n, math.MaxInt); a.restoring && a.Holds(n, 1) {
+		*v = make([]float64, n)
+	}
+	a.Floats(*v)
+}
+
 // Count visits an integer from 0 to most.
 func (a *Archive) Count(v *int, most int) {
 	f := float64(*v)

@@ -19,18 +19,28 @@ type runner struct {
 	// cannot change the path.
 	kernelSource, outputSource rand.PCG
 	kernelRand, outputRand     *rand.Rand
+	traceSource                rand.PCG
 
 	status ChainStatus
 	// skipped counts the steps since the last draw that was kept.
 	skipped    int
+	diverged   bool // in one of those steps
 	transition Transition
 	// stepWork is what a step costs apart from the kernel's own spending.
 	stepWork int
 
-	batch        batch
-	kept         keptStates
-	resume       *Snapshot
-	checkpointed time.Time
+	batch batch
+	kept  keptStates
+	// received counts the draws that the caller holds already.
+	received int
+
+	resume *place // until the chain is built
+	// saved is the progress at the last snapshot.
+	saved          [2]int
+	nextCheckpoint time.Time
+	// crossed means that the chain has been resumed with other arithmetic, and
+	// restarted that it had to warm up again.
+	crossed, restarted bool
 
 	mu     sync.Mutex
 	public ChainStatus // a recent copy of status, for other goroutines
@@ -43,8 +53,11 @@ func newRunner(r *run, number int) *runner {
 	c := &runner{run: r, env: Env{Seed: r.opts.Seed, Chain: number, turn: &turn{cores: r.opts.Cores}}}
 	c.kernelSource, c.outputSource = *c.env.Stream("kernel"), *c.env.Stream("output")
 	c.kernelRand, c.outputRand = rand.New(&c.kernelSource), rand.New(&c.outputSource)
+	if r.opts.Trace {
+		c.traceSource = *c.env.Stream("trace")
+	}
 	c.status.Chain, c.public.Chain = number, number
-	c.kept.stride, c.checkpointed = 1, r.began
+	c.kept.stride, c.nextCheckpoint = 1, r.began.Add(r.opts.CheckpointEvery)
 	return c
 }
 
@@ -63,10 +76,11 @@ func (c *runner) do(ctx context.Context, work func() error) error {
 
 // advance takes the chain from wherever it is to the given number of draws.
 func (c *runner) advance(draws int) error {
-	if c.chain == nil {
-		if err := c.build(); err != nil {
-			return err
-		}
+	if err := c.run.halting(c.env.checked); err != nil {
+		return err
+	}
+	if err := c.build(); err != nil {
+		return err
 	}
 	if err := c.warmUp(); err != nil {
 		return err
@@ -78,17 +92,19 @@ func (c *runner) advance(draws int) error {
 }
 
 func (c *runner) build() error {
+	if c.chain != nil {
+		return nil
+	}
+	// A chain that is interrupted here is left unbuilt, and not half restored.
 	chain, err := c.run.plan.NewChain(&c.env)
+	if err == nil && c.resume != nil {
+		chain, err = c.takePlace(chain, c.resume)
+	}
 	if err != nil {
 		return err
 	}
-	if c.resume != nil {
-		if err := c.resume.restore(chain); err != nil {
-			return err
-		}
-	}
 	chain.State.Stale = true
-	c.chain, c.stepWork = chain, 10+len(chain.State.X)+len(c.run.plan.Columns)
+	c.chain, c.resume, c.stepWork = chain, nil, 10+len(chain.State.X)+len(c.run.plan.Columns)
 	return nil
 }
 
@@ -149,12 +165,16 @@ func (c *runner) sample(draws int) error {
 		c.status.Add(t.Acceptance, t.Accepted)
 		if t.TreeDepth > 0 || t.Divergent {
 			c.status.AddTrajectory(t.TreeDepth, t.Saturated, t.Divergent, t.Energy)
+			c.diverged = c.diverged || t.Divergent
 		}
 		if c.skipped++; c.skipped == thin {
 			row := b.rows[b.count*width:][:width:width]
 			record(c.outputRand, state.X, row)
 			if extras {
 				c.recordExtras(row)
+			}
+			if c.diverged {
+				b.divergent, c.diverged = append(b.divergent, c.status.Draws), false
 			}
 			c.skipped = 0
 			c.status.Draws++
@@ -177,7 +197,10 @@ func (c *runner) sample(draws int) error {
 func (c *runner) tick() error {
 	c.env.ticked = false
 	c.publish()
-	if every := c.run.opts.CheckpointEvery; every > 0 && c.env.checked.Sub(c.checkpointed) >= every {
+	if err := c.run.halting(c.env.checked); err != nil {
+		return err
+	}
+	if c.run.opts.CheckpointEvery > 0 && c.env.checked.After(c.nextCheckpoint) {
 		return c.checkpoint()
 	}
 	if c.env.checked.Sub(c.batch.flushed) >= flushInterval {

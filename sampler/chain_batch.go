@@ -1,7 +1,6 @@
 package sampler
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -25,6 +24,7 @@ type batch struct {
 	limit, room int
 	flushed     time.Time
 	event       Draws
+	divergent   []int
 
 	trace []TracedStep
 	// candidates has room for a row for each step in trace.
@@ -56,13 +56,10 @@ func (c *runner) reserve(draws int) {
 func (c *runner) recordExtras(row []float64) {
 	b, x := &c.batch, c.chain.State.X
 	if c.run.opts.Trace {
-		step := TracedStep{Transition: c.transition, LogDensity: math.NaN()}
-		if c.chain.LogDensity != nil {
-			step.LogDensity = c.chain.LogDensity(x)
-		}
+		step := TracedStep{Transition: c.transition, LogDensity: c.chain.logDensity(x)}
 		if step.Candidate = nil; len(c.transition.Candidate) == len(x) {
 			if b.traceRand == nil {
-				b.traceRand = rand.New(c.env.Stream("trace"))
+				b.traceRand = rand.New(&c.traceSource)
 			}
 			candidate := b.candidates[b.count*len(row):][:len(row)]
 			c.chain.Record(b.traceRand, c.transition.Candidate, candidate)
@@ -83,13 +80,20 @@ func (c *runner) flush() error {
 	}
 	rows := b.rows[:b.count*len(r.plan.Columns)]
 	b.event = Draws{Chain: c.status.Chain, First: c.status.Draws - b.count, Count: b.count, Trace: slices.Clip(b.trace)}
+	b.event.Divergent, b.divergent = b.divergent, nil
 	b.count, b.trace, b.limit, b.flushed = 0, b.trace[:0], b.room, time.Now()
 	return c.offCore(func() error {
-		r.tracker.Add(c.status.Chain-r.opts.FirstChain, rows)
-		if len(r.sent) == 0 && !r.opts.Trace {
+		r.tracker.Add(c.status.Chain, rows)
+		held := max(c.received-b.event.First, 0)
+		if len(r.sent) == 0 && !r.opts.Trace || held >= b.event.Count {
 			return nil
 		}
-		b.event.Values = r.keepSent(rows)
+		b.event.First, b.event.Count = b.event.First+held, b.event.Count-held
+		b.event.Values = r.keepSent(rows[held*len(r.plan.Columns):])
+		b.event.Divergent = slices.DeleteFunc(b.event.Divergent, func(draw int) bool { return draw < b.event.First })
+		if r.opts.Trace {
+			b.event.Trace = b.event.Trace[held:]
+		}
 		return r.send(&b.event)
 	})
 }

@@ -22,6 +22,9 @@ type Draws struct {
 	Count        int
 	// Values holds Count rows, of the plan's Sent columns.
 	Values []float64
+	// Divergent numbers, as First does, those of these draws that NUTS reached by
+	// a divergent trajectory. With thinning, any step since the draw before counts.
+	Divergent []int
 	// Trace has an entry for each draw, if it was asked for.
 	Trace []TracedStep
 }
@@ -82,6 +85,7 @@ const (
 	GaveUp     // short of the ESS, which the draws show to be out of reach
 	TimeSpent
 	Cancelled
+	Unfinished // only a [Part] ends so
 )
 
 func (r StopReason) String() string {
@@ -92,5 +96,6 @@ func (r StopReason) String() string {
 		GaveUp:       "gave up on the effective sample size asked for",
 		TimeSpent:    "used up the time budget",
 		Cancelled:    "was cancelled",
+		Unfinished:   "must go on",
 	}[r]
 }

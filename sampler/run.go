@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hastings/hastings/diag"
@@ -37,7 +38,8 @@ type run struct {
 	opts    Options
 	began   time.Time
 	tracker *diag.Tracker
-	chains  []*runner
+	// active lists the chains that this call runs.
+	chains, active []*runner
 	// sent lists the columns that the caller receives.
 	sent []int
 
@@ -69,14 +71,15 @@ func newRun(plan *Plan, opts Options, emit func(Event) error) (*run, error) {
 		}
 	}
 	for k := range opts.Chains {
-		r.chains = append(r.chains, newRunner(r, opts.FirstChain+k))
+		r.chains = append(r.chains, newRunner(r, k))
 	}
-	for _, s := range opts.Resume {
-		if err := r.chains[s.Chain-opts.FirstChain].resumeFrom(s); err != nil {
-			return nil, err
+	if r.active = r.chains; opts.Part != nil {
+		r.active = nil
+		for _, k := range opts.Part.Chains {
+			r.active = append(r.active, r.chains[k])
 		}
 	}
-	return r, nil
+	return r, r.resume()
 }
 
 func (r *run) send(e Event) error {
@@ -92,9 +95,12 @@ var errTimeSpent = errors.New("the time budget is spent")
 
 // sample runs the chains, with a reporter beside them, until there is a reason to stop.
 func (r *run) sample(caller context.Context) (StopReason, error) {
+	if r.isJudge() {
+		return r.judge(caller)
+	}
 	ctx, cancel := context.WithCancelCause(caller)
 	defer cancel(nil)
-	if r.opts.TimeBudget > 0 {
+	if r.opts.TimeBudget > 0 && !r.opts.FinalSnapshots {
 		defer time.AfterFunc(r.opts.TimeBudget, func() { cancel(errTimeSpent) }).Stop()
 	}
 	var reporter sync.WaitGroup
@@ -127,10 +133,11 @@ func (r *run) rounds(ctx context.Context) (StopReason, error) {
 			}
 			continue
 		}
-		decision, err := r.tracker.Check(ctx)
-		if err != nil || decision != diag.Continue {
-			reasons := [...]StopReason{diag.Reached: ESSReached, diag.Capped: CapReached, diag.Hopeless: GaveUp}
-			return reasons[decision], err
+		if r.opts.Part != nil {
+			return Unfinished, nil
+		}
+		if reason, err := r.check(ctx); err != nil || reason != Unfinished {
+			return reason, err
 		}
 	}
 }
@@ -146,11 +153,36 @@ func (r *run) nextLength(length int) int {
 	return min(length+max(length/4, 64), cmp.Or(r.opts.Draws, math.MaxInt))
 }
 
-// advance runs all the chains in parallel to the given number of draws.
+// advance runs the chains in parallel to the given number of draws.
 func (r *run) advance(ctx context.Context, draws int) error {
-	group, chains := errgroup.WithContext(ctx)
-	for _, c := range r.chains {
-		group.Go(func() error { return c.do(chains, func() error { return c.advance(draws) }) })
+	var halted atomic.Pointer[error]
+	err := r.each(ctx, r.active, func(c *runner) error {
+		err := c.advance(draws)
+		if errors.Is(err, ErrDrained) {
+			// This one need not wait for a slower chain's step.
+			halted.Store(&ErrDrained)
+			return c.checkpoint()
+		}
+		if errors.Is(err, errTimeSpent) && r.opts.FinalSnapshots {
+			halted.CompareAndSwap(nil, &errTimeSpent)
+			return nil
+		}
+		return err
+	})
+	switch reason := halted.Load(); {
+	case err != nil || reason == nil:
+		return err
+	case errors.Is(*reason, ErrDrained):
+		return cmp.Or(r.each(ctx, r.active, (*runner).checkpoint), ErrDrained)
+	}
+	return errTimeSpent
+}
+
+// each works on some chains in parallel, until one fails.
+func (r *run) each(ctx context.Context, chains []*runner, work func(*runner) error) error {
+	group, working := errgroup.WithContext(ctx)
+	for _, c := range chains {
+		group.Go(func() error { return c.do(working, func() error { return work(c) }) })
 	}
 	err := group.Wait()
 	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
@@ -168,20 +200,23 @@ func (r *run) report(ctx context.Context) error {
 		case <-time.After(wait):
 		}
 		began := time.Now()
-		progress, err := r.tracker.Progress(ctx)
-		if err != nil {
-			return err
+		progress := &diag.Summary{}
+		if r.opts.Part == nil {
+			var err error
+			if progress, err = r.tracker.Progress(ctx); err != nil {
+				return err
+			}
 		}
 		wait = max(r.opts.DiagnosticsEvery, 20*time.Since(began))
-		if err := r.send(&Diagnostics{Summary: *progress, Status: r.status(), Elapsed: time.Since(r.began)}); err != nil {
+		if err := r.send(&Diagnostics{Summary: *progress, Status: status(r.active), Elapsed: time.Since(r.began)}); err != nil {
 			return err
 		}
 	}
 }
 
-func (r *run) status() []ChainStatus {
-	all := make([]ChainStatus, len(r.chains))
-	for k, c := range r.chains {
+func status(chains []*runner) []ChainStatus {
+	all := make([]ChainStatus, len(chains))
+	for k, c := range chains {
 		all[k] = c.published()
 	}
 	return all

@@ -121,7 +121,7 @@ func (l *runLog) add(e Event) error {
 			l.traces[e.Chain] = append(l.traces[e.Chain], step)
 		}
 	case *Snapshot:
-		if e.Draws != l.next[e.Chain] {
+		if e.Draws > l.next[e.Chain] {
 			return fmt.Errorf("a snapshot at draw %d, after %d", e.Draws, l.next[e.Chain])
 		}
 		l.snapshots = append(l.snapshots, e)
@@ -137,6 +137,9 @@ func newRunLog(opts Options) *runLog {
 	l := &runLog{values: map[int][]float64{}, next: map[int]int{}, traces: map[int][]TracedStep{}}
 	for _, s := range opts.Resume {
 		l.next[s.Chain] = s.Draws
+	}
+	for k, n := range opts.Received {
+		l.next[k] = n
 	}
 	return l
 }

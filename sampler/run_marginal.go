@@ -2,6 +2,7 @@ package sampler
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 )
 
@@ -19,12 +20,32 @@ const (
 	leastKeptStates = 32
 )
 
+func mostKeptStates(width int) int {
+	return max(min(MarginalStates, keptFloats/max(width, 1)), leastKeptStates) &^ 1
+}
+
+func (k *keptStates) persist(a *Archive, width int) {
+	count := len(k.rows)
+	a.Count(&count, mostKeptStates(width))
+	a.Count(&k.seen, math.MaxInt)
+	a.Count(&k.stride, math.MaxInt)
+	a.damaged = a.damaged || k.stride == 0
+	if a.restoring && a.Holds(count, width) {
+		for range count {
+			k.rows = append(k.rows, make([]float64, width))
+		}
+	}
+	for _, row := range k.rows {
+		a.Floats(row)
+	}
+}
+
 func (k *keptStates) add(x, draw []float64, marginals []int) {
 	if k.seen++; (k.seen-1)%k.stride != 0 {
 		return
 	}
 	width := len(marginals) + len(x)
-	if len(k.rows) == max(min(MarginalStates, keptFloats/width), leastKeptStates)&^1 {
+	if len(k.rows) == mostKeptStates(width) {
 		half := len(k.rows) / 2
 		for i := range half {
 			k.rows[i] = k.rows[2*i]

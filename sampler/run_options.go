@@ -13,9 +13,8 @@ import (
 // Options says how to run a plan. Its zero value asks for 1,000 draws from each
 // of four chains, with seed 0.
 type Options struct {
-	// Chains is the number of chains, and FirstChain the number of the first, from 0.
-	Chains, FirstChain int
-	Seed               uint64
+	Chains int
+	Seed   uint64
 	// Warmup fixes the number of warm-up steps, and must be what the plan's Request
 	// had. If nil, they last for the plan's BurnIn and until the kernel has settled.
 	Warmup *int
@@ -45,13 +44,23 @@ type Options struct {
 	// of a second. They come less often if they would take a twentieth of the time.
 	DiagnosticsEvery time.Duration
 
-	// CheckpointEvery, if positive, asks for each chain's [Snapshot] this often,
-	// and when the run ends at a number of draws or an ESS.
+	// CheckpointEvery, if positive, asks for each chain's [Snapshot] this often.
+	// Large ones come less often.
 	CheckpointEvery time.Duration
+	// FinalSnapshots asks for them before the summary, unless the run is cancelled.
+	// The time budget then waits for the steps under way.
+	FinalSnapshots bool
+	// Drain, once closed, has each chain send a snapshot after its step. The run
+	// then ends with [ErrDrained].
+	Drain <-chan struct{}
 	// Resume continues chains from their snapshots, and starts the others afresh.
-	// The plan, Seed, Warmup and Thin must be as they were. Draws counts from the
-	// start of each chain, but the summary covers only the draws of this run.
+	// The plan, Seed, Warmup, Thin and Trace must be as they were. Draws counts
+	// from the start of each chain, and the summary covers them all.
 	Resume []*Snapshot
+	// Received, if given, counts the draws of each chain that are not to be sent again.
+	Received []int
+	// Part, if set, runs only some of the chains.
+	Part *Part
 
 	// Cores shares the processor. If nil, the run has one for each of GOMAXPROCS.
 	Cores Cores
@@ -82,6 +91,7 @@ func (o Options) WithDefaults() Options {
 	if o.Draws == 0 && o.ESS == 0 && o.TimeBudget == 0 && !o.OpenEnded {
 		o.Draws = DefaultDraws
 	}
+	o.FinalSnapshots = o.FinalSnapshots || o.Part != nil
 	if o.Cores == nil {
 		o.Cores = NewCores(runtime.GOMAXPROCS(0))
 	}
@@ -91,8 +101,6 @@ func (o Options) WithDefaults() Options {
 // validate checks what the tracker does not.
 func (o *Options) validate() error {
 	switch {
-	case o.FirstChain < 0:
-		return Refuse("first_chain", "must not be negative, but is %d", o.FirstChain)
 	case o.Warmup != nil && *o.Warmup < 0:
 		return Refuse("warmup", "must not be negative, but is %d", *o.Warmup)
 	case o.Thin < 0:
@@ -107,20 +115,36 @@ func (o *Options) validate() error {
 		return Refuse("open_ended", "a run that goes on until cancelled cannot also have draws, an ESS or a time budget")
 	case len(o.MarginalGrid) > MaxGridPoints:
 		return Refuse("marginal_grid", "may have at most %d points, not %d", MaxGridPoints, len(o.MarginalGrid))
-	case o.ESS > 0 && len(o.Resume) > 0:
-		return Refuse("ess", "a resumed run lacks the earlier draws, so it cannot stop at an ESS; ask for a number of draws")
+	case o.CheckpointEvery < 0:
+		return Refuse("checkpoint_every", "must be positive, not %v", o.CheckpointEvery)
+	case len(o.Received) > 0 && len(o.Received) != o.Chains:
+		return Refuse("received", "has %d counts for %d chains", len(o.Received), o.Chains)
 	}
 	for _, point := range o.MarginalGrid {
 		if math.IsNaN(point) || math.IsInf(point, 0) {
 			return Refuse("marginal_grid", "the points must be finite, but one is %v", point)
 		}
 	}
-	resumed := map[int]bool{}
+	var resumed []int
 	for _, s := range o.Resume {
-		if s.Chain < o.FirstChain || s.Chain-o.FirstChain >= o.Chains || resumed[s.Chain] {
-			return Refuse("resume", "chain %d is not in this run, or has two snapshots", s.Chain+1)
+		resumed = append(resumed, s.Chain)
+	}
+	if err := o.checkChains("resume", resumed, StopRule); err != nil || o.Part == nil {
+		return err
+	}
+	return o.checkChains("part", o.Part.Chains, 0)
+}
+
+func (o *Options) checkChains(field string, chains []int, least int) error {
+	seen := map[int]bool{}
+	for _, k := range chains {
+		switch {
+		case k < least || k >= o.Chains:
+			return Refuse(field, "there is no chain %d in a run of %d", k+1, o.Chains)
+		case seen[k]:
+			return Refuse(field, "chain %d is given twice", k+1)
 		}
-		resumed[s.Chain] = true
+		seen[k] = true
 	}
 	return nil
 }

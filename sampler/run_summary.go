@@ -1,7 +1,9 @@
 package sampler
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hastings/hastings/diag"
@@ -13,17 +15,33 @@ func (r *run) finish(ctx context.Context, reason StopReason) error {
 	if reason == Cancelled {
 		cancellation, ctx = context.Cause(ctx), context.WithoutCancel(ctx)
 	}
+	whole := r.opts.Part == nil || r.isJudge() && reason != Unfinished
+	if whole && reason != Cancelled {
+		// Only a chain that has been built can report on its kernel, or give a conditional.
+		resumed := slices.DeleteFunc(slices.Clone(r.chains), func(c *runner) bool { return c.resume == nil })
+		if err := r.each(ctx, resumed, (*runner).build); err != nil {
+			return err
+		}
+	}
 	// A chain that was interrupted in the middle of a step has no state worth saving.
-	snapshots := r.opts.CheckpointEvery > 0 && reason != Cancelled && reason != TimeSpent
+	snapshots := r.opts.FinalSnapshots && reason != Cancelled && !r.isJudge()
 	reports := make([]Report, len(r.chains))
 	for k, c := range r.chains {
 		if err := c.do(ctx, func() error { return c.end(snapshots, &reports[k]) }); err != nil {
 			return err
 		}
 	}
+	if r.isJudge() {
+		if err := r.sendRule(); err != nil {
+			return err
+		}
+	}
+	if !whole {
+		return cmp.Or(r.send(&Summary{Reason: reason, Status: status(r.active), Elapsed: time.Since(r.began)}), cancellation)
+	}
 	if reason == Cancelled {
 		// A reader that has gone refuses this, which saves the work of a summary.
-		if err := r.send(&Diagnostics{Status: r.status(), Elapsed: time.Since(r.began)}); err != nil {
+		if err := r.send(&Diagnostics{Status: status(r.chains), Elapsed: time.Since(r.began)}); err != nil {
 			return err
 		}
 	}
@@ -42,7 +60,7 @@ func (r *run) summarise(ctx context.Context, reason StopReason, report Report) (
 	if err != nil {
 		return nil, err
 	}
-	s := &Summary{Summary: *draws, Reason: reason, Status: r.status(), Notes: report.Notes, Rejection: report.Rejection}
+	s := &Summary{Summary: *draws, Reason: reason, Status: status(r.chains), Notes: report.Notes, Rejection: report.Rejection}
 	var moves []diag.Moves
 	var acceptance, steps float64
 	for _, status := range s.Status {
@@ -61,6 +79,7 @@ func (r *run) summarise(ctx context.Context, reason StopReason, report Report) (
 	for _, message := range report.Warnings {
 		s.Warnings = append(s.Warnings, diag.Warning{Kind: diag.FromSampler, Message: message, Grave: true})
 	}
+	s.Warnings = append(s.Warnings, r.crossings()...)
 	if reason != Cancelled && s.Draws > 0 {
 		if s.Marginals, err = r.marginals(ctx); err != nil {
 			return nil, err
@@ -68,4 +87,16 @@ func (r *run) summarise(ctx context.Context, reason StopReason, report Report) (
 	}
 	s.Elapsed = time.Since(r.began)
 	return s, nil
+}
+
+// crossings warns of chains that have been resumed with other arithmetic.
+func (r *run) crossings() []diag.Warning {
+	if !slices.ContainsFunc(r.chains, func(c *runner) bool { return c.crossed }) {
+		return nil
+	}
+	message := diag.OtherArithmetic
+	if slices.ContainsFunc(r.chains, func(c *runner) bool { return c.restarted }) {
+		message += " A saved position did not carry over, so its chain warmed up again."
+	}
+	return []diag.Warning{{Kind: diag.Arithmetic, Message: message}}
 }

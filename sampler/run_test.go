@@ -77,7 +77,7 @@ func TestChainDependsOnlyOnSeedAndNumber(t *testing.T) {
 		noise int
 		opts  Options
 	}{
-		{0, Options{Chains: 1, FirstChain: 2, Draws: draws}},
+		{0, Options{Part: &Part{Chains: []int{2}}, Draws: draws}},
 		{0, Options{Chains: 9, Draws: 2 * draws}},
 		{0, Options{ESS: 2 * draws}},
 		{0, Options{Draws: draws, TimeBudget: time.Hour, DiagnosticsEvery: 1, CheckpointEvery: 1}},
@@ -189,7 +189,8 @@ func TestRunBatches(t *testing.T) {
 func TestBadOptionsAreRefused(t *testing.T) {
 	for field, opts := range map[string]Options{
 		"chains":        {Chains: -1},
-		"first_chain":   {FirstChain: -1},
+		"part":          {Part: &Part{Chains: []int{1, 1}}},
+		"received":      {Received: []int{1}},
 		"warmup":        {Warmup: new(-1)},
 		"thin":          {Thin: -2},
 		"draws":         {Draws: -1},

@@ -89,7 +89,11 @@ func (p *packer) draws(d *sampler.Draws) *pb.Draws {
 		}
 		values = p.traced
 	}
-	return &pb.Draws{Chain: uint32(d.Chain + 1), Iteration: uint64(d.First + 1), Count: uint32(d.Count), Values: &pb.Values{Values: values}}
+	packed := &pb.Draws{Chain: uint32(d.Chain + 1), Iteration: uint64(d.First + 1), Count: uint32(d.Count), Values: &pb.Values{Values: values}}
+	for _, draw := range d.Divergent {
+		packed.Divergent = append(packed.Divergent, uint64(draw+1))
+	}
+	return packed
 }
 
 func (p *packer) appendTrace(row []float64, step *sampler.TracedStep) []float64 {
@@ -154,7 +158,9 @@ func (p *packer) diagnostics(d *sampler.Diagnostics) *pb.Summary {
 
 func (p *packer) summary(s *sampler.Summary) *pb.Summary {
 	packed := p.progress(&s.Summary, s.Status, s.Elapsed)
-	packed.Reason = pb.StopReason(s.Reason + 1)
+	if s.Reason != sampler.Unfinished {
+		packed.Reason = pb.StopReason(s.Reason + 1)
+	}
 	packed.AcceptanceRate = &s.AcceptanceRate
 	packed.Notes = s.Notes
 	if r := s.Rejection; r != nil {

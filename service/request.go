@@ -12,20 +12,28 @@ import (
 )
 
 // prepare checks a request, the cheap parts first, and plans its run.
-func (s *samplerService) prepare(ctx context.Context, r *pb.SampleRequest) (plan *sampler.Plan, options sampler.Options, err error) {
+func (s *samplerService) prepare(ctx context.Context, r *pb.SampleRequest) (plan *sampler.Plan, options sampler.Options, run identity, err error) {
 	options = s.unpackOptions(r)
 	if err := s.limits.checkChains(options.Chains); err != nil {
-		return nil, options, err
+		return nil, options, run, err
 	}
 	if n := len(r.Starts); n > 1 && n != options.Chains {
-		return nil, options, sampler.Refuse("starts", "there are %d sets of start values for %d chains; give one for all, or one for each", n, options.Chains)
+		return nil, options, run, sampler.Refuse("starts", "there are %d sets of start values for %d chains; give one for all, or one for each", n, options.Chains)
 	}
-	request, err := unpackRequest(r)
-	if err != nil {
-		return nil, options, err
-	}
-	request.Warmup = options.Warmup
-	err = sampler.Guard(func() error {
+	options.Cores = callOf(ctx).cores
+	err = compute(ctx, func(ctx context.Context) error {
+		request, err := unpackRequest(ctx, r)
+		if err != nil {
+			return err
+		}
+		request.Warmup = options.Warmup
+		if err := s.limits.chargeText(ctx, r.Estimates...); err != nil {
+			return err
+		}
+		run = identify(r, options)
+		if err := unpackResumption(r, run, &options); err != nil {
+			return err
+		}
 		target, usualMonitors, err := s.unpackTarget(ctx, r.Target)
 		if err != nil {
 			return err
@@ -36,9 +44,9 @@ func (s *samplerService) prepare(ctx context.Context, r *pb.SampleRequest) (plan
 		if plan, err = model.PlanWithEstimates(ctx, target, request, r.Estimates); err != nil {
 			return err
 		}
-		return options.Check(plan)
+		return s.limits.chargeRun(ctx, plan, options)
 	})
-	return plan, options, err
+	return plan, options, run, err
 }
 
 func (s *samplerService) unpackOptions(r *pb.SampleRequest) sampler.Options {
@@ -55,7 +63,6 @@ func (s *samplerService) unpackOptions(r *pb.SampleRequest) sampler.Options {
 		MarginalGrid:     r.MarginalGrid,
 		Trace:            r.Trace,
 		DiagnosticsEvery: r.DiagnosticsEvery.AsDuration(),
-		Cores:            s.cores,
 		Memory:           s.limits.DiagnosticsMiB << 20,
 	}
 	if r.Seed == nil {
@@ -68,7 +75,7 @@ func (s *samplerService) unpackOptions(r *pb.SampleRequest) sampler.Options {
 	return options.WithDefaults()
 }
 
-func unpackRequest(r *pb.SampleRequest) (request sampler.Request, err error) {
+func unpackRequest(ctx context.Context, r *pb.SampleRequest) (request sampler.Request, err error) {
 	request = sampler.Request{
 		RandomScan:    r.RandomScan,
 		Without:       r.Without,
@@ -79,11 +86,11 @@ func unpackRequest(r *pb.SampleRequest) (request sampler.Request, err error) {
 		Criteria:      r.Criteria,
 		Predictive:    sampler.Predictive(r.Predictive),
 	}
-	if request.Move, err = unpackMove("proposal", r.Sampler); err != nil {
+	if request.Move, err = unpackMove(ctx, "proposal", r.Sampler); err != nil {
 		return request, err
 	}
 	for i, block := range r.Blocks {
-		move, err := unpackMove(fmt.Sprintf("blocks[%d].proposal", i), block.Sampler)
+		move, err := unpackMove(ctx, fmt.Sprintf("blocks[%d].proposal", i), block.Sampler)
 		if err != nil {
 			return request, err
 		}
@@ -100,7 +107,7 @@ func unpackRequest(r *pb.SampleRequest) (request sampler.Request, err error) {
 }
 
 // unpackMove relies on the API's enumerations being numbered as the sampler's are.
-func unpackMove(proposalField string, s *pb.Sampler) (move sampler.Move, err error) {
+func unpackMove(ctx context.Context, proposalField string, s *pb.Sampler) (move sampler.Move, err error) {
 	if s == nil {
 		return move, nil
 	}
@@ -123,8 +130,8 @@ func unpackMove(proposalField string, s *pb.Sampler) (move sampler.Move, err err
 		move.LogConstant = &envelope.LogEnvelopeConstant
 	}
 	if s.Proposal != nil {
-		if move.Proposal, err = unpackDistribution(s.Proposal, 0); err != nil {
-			return move, sampler.Refuse(proposalField, "%v", err)
+		if move.Proposal, err = buildDistribution(ctx, proposalField, s.Proposal); err != nil {
+			return move, err
 		}
 	}
 	return move, nil

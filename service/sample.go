@@ -2,6 +2,8 @@ package service
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"google.golang.org/grpc"
 
@@ -15,7 +17,7 @@ const pieceSize = wire.MaxMessage / 2
 
 // Sample plans a run, announces it, and sends each of its events.
 func (s *samplerService) Sample(request *pb.SampleRequest, stream grpc.ServerStreamingServer[pb.SampleResponse]) error {
-	plan, options, err := s.prepare(stream.Context(), request)
+	plan, options, run, err := s.prepare(stream.Context(), request)
 	if err != nil {
 		return err
 	}
@@ -29,14 +31,25 @@ func (s *samplerService) Sample(request *pb.SampleRequest, stream grpc.ServerStr
 		}
 		return nil
 	}
-	start := &pb.Start{Seed: options.Seed, Chains: uint32(options.Chains), Plan: packPlan(plan, options.Trace)}
+	start := &pb.Start{Seed: options.Seed, Chains: uint32(options.Chains), Plan: packPlan(plan, options.Trace), Arithmetic: sampler.Arithmetic()}
+	start.Plan.Warnings = slices.Concat(plan.Warnings, arithmeticWarnings(options.Resume))
 	if err := send(&pb.SampleResponse{Event: &pb.SampleResponse_Start{Start: start}}); err != nil {
 		return err
 	}
 	packer := newPacker(plan)
-	return sampler.Run(stream.Context(), plan, options, func(event sampler.Event) error {
+	drain, forget := s.drain(options)
+	defer forget()
+	options.Drain = drain
+	err = sampler.Run(stream.Context(), plan, options, func(event sampler.Event) error {
+		if snapshot, ok := event.(*sampler.Snapshot); ok {
+			return send(&pb.SampleResponse{Event: &pb.SampleResponse_Checkpoint{Checkpoint: packCheckpoint(snapshot, run)}})
+		}
 		return send(packer.pack(event))
 	})
+	if errors.Is(err, sampler.ErrDrained) {
+		return errStopping
+	}
+	return err
 }
 
 // inspectedColumns is the most columns that Inspect lists.
@@ -44,7 +57,7 @@ const inspectedColumns = 10_000
 
 // Inspect plans a run and stops there.
 func (s *samplerService) Inspect(ctx context.Context, request *pb.InspectRequest) (*pb.InspectResponse, error) {
-	plan, options, err := s.prepare(ctx, request.Request)
+	plan, options, _, err := s.prepare(ctx, request.Request)
 	if err != nil {
 		return nil, err
 	}

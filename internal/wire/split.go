@@ -66,6 +66,8 @@ func elementSize(field protoreflect.FieldDescriptor, element protoreflect.Value)
 		return tag + protowire.SizeBytes(proto.Size(element.Message().Interface()))
 	case protoreflect.StringKind:
 		return tag + protowire.SizeBytes(len(element.String()))
+	case protoreflect.BytesKind:
+		return tag + protowire.SizeBytes(len(element.Bytes()))
 	}
 	return protowire.SizeVarint(1<<64 - 1)
 }

@@ -462,7 +462,10 @@ type Draws struct {
 	// The number of draws.
 	Count uint32 `protobuf:"varint,3,opt,name=count,proto3" json:"count,omitempty"`
 	// The draws, one after another, each with a value for every column.
-	Values        *Values `protobuf:"bytes,4,opt,name=values,proto3" json:"values,omitempty"`
+	Values *Values `protobuf:"bytes,4,opt,name=values,proto3" json:"values,omitempty"`
+	// The iterations of those of these draws that NUTS reached by a divergent
+	// trajectory. With thinning, any step since the draw before counts.
+	Divergent     []uint64 `protobuf:"varint,5,rep,packed,name=divergent,proto3" json:"divergent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -521,6 +524,13 @@ func (x *Draws) GetCount() uint32 {
 func (x *Draws) GetValues() *Values {
 	if x != nil {
 		return x.Values
+	}
+	return nil
+}
+
+func (x *Draws) GetDivergent() []uint64 {
+	if x != nil {
+		return x.Divergent
 	}
 	return nil
 }
@@ -602,12 +612,13 @@ const file_hastings_v1_stream_proto_rawDesc = "" +
 	"\x06Column\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
 	"\x04role\x18\x02 \x01(\x0e2\x17.hastings.v1.ColumnRoleR\x04role\x12\x14\n" +
-	"\x05fixed\x18\x03 \x01(\bR\x05fixed\"~\n" +
+	"\x05fixed\x18\x03 \x01(\bR\x05fixed\"\x9c\x01\n" +
 	"\x05Draws\x12\x14\n" +
 	"\x05chain\x18\x01 \x01(\rR\x05chain\x12\x1c\n" +
 	"\titeration\x18\x02 \x01(\x04R\titeration\x12\x14\n" +
 	"\x05count\x18\x03 \x01(\rR\x05count\x12+\n" +
-	"\x06values\x18\x04 \x01(\v2\x13.hastings.v1.ValuesR\x06values\" \n" +
+	"\x06values\x18\x04 \x01(\v2\x13.hastings.v1.ValuesR\x06values\x12\x1c\n" +
+	"\tdivergent\x18\x05 \x03(\x04R\tdivergent\" \n" +
 	"\x06Values\x12\x16\n" +
 	"\x06values\x18\x01 \x03(\x01R\x06values*\xb1\x01\n" +
 	"\n" +

@@ -50,6 +50,7 @@ func TestFaultsInAModelNameTheirPlaceAndCause(t *testing.T) {
 		{`n ~ dpois(3); for (i in 1:n) { y[i] ~ dnorm(0, 1) }`, ``, `n is random, but a range must be fixed`},
 		{`k ~ dcat(c(1, 1)); y[k] ~ dnorm(0, 1)`, `{"y": [1, 2]}`, `k is random, but an index on the left`},
 		{`for (i in 1:length(y)) { y[i] ~ dnorm(0, 1) }`, ``, `y is not in the data, and its size is needed here`},
+		{`z ~ dbern(0.5); y ~ dnorm(x[z], 1)`, `{"x": [1, 2]}`, `z may run from 0 to 1, but this index of x runs from 1 to 2; did you mean to add 1`},
 		{`y ~ dnorm(0, -1)`, ``, `for y, tau of dnorm is -1, but must be positive`},
 		{`y ~ dcat(c(1, -1))`, ``, `element 2 of p of dcat is -1`},
 		{`y ~ dunif(2, 1)`, ``, `no value lies between the lower bound 2 and the upper bound 1`},

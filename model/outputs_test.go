@@ -66,6 +66,15 @@ func TestPointwiseOutputs(t *testing.T) {
 	f.mustMatch(t, "rep.y[2]", moments{0, math.Sqrt2})
 }
 
+func TestCensoredNodesAreObservations(t *testing.T) {
+	m := compile(t, `r ~ dgamma(2, 2); for (i in 1:2) { t[i] ~ dexp(r) I(c[i],) }`, `{"t": [1, null], "c": [0, 9]}`)
+	f := sample(t, m, sampler.Request{LogLikelihood: true}, sampler.Options{Seed: 1})
+	if got, want := f.draws["log_lik.t[2]"][0][0], -9*f.draws["r"][0][0]; math.Abs(got-want) > 1e-12 {
+		t.Errorf("the log likelihood of the censored time is %v, want %v", got, want)
+	}
+	sample(t, m, sampler.Request{Predictive: sampler.PriorPredictive}, sampler.Options{Seed: 1}).mustMatch(t, "r", moments{1, math.Sqrt(0.5)})
+}
+
 func TestEveryNamedSamplerRunsOnAModel(t *testing.T) {
 	family := func(text string) dist.Distribution { return must(dist.Parse(text))(t) }
 	for _, move := range []sampler.Move{

@@ -129,7 +129,7 @@ var (
 		draw:    func(b *Builder, p []expr.Expr, _ int) []expr.Expr { return []expr.Expr{b.interval(p[0], p[1:])} },
 	}
 	Sum = &Distribution{
-		Name: "dsum", aliases: []string{"sum"}, Params: []Param{vector("terms", anyReal)},
+		Name: "sum", aliases: []string{"dsum"}, Params: []Param{vector("terms", anyReal)},
 		formula: func(t terms, x, p []expr.Expr) { t.requireEqual(x[0], t.Add(p...)) },
 		draw:    func(b *Builder, p []expr.Expr, _ int) []expr.Expr { return []expr.Expr{b.Add(p...)} },
 	}

@@ -38,24 +38,25 @@ func binary(op expr.Op) *Function {
 // truth is 1 if x is not 0.
 func (b *Builder) truth(x expr.Expr) expr.Expr { return b.Equal(x, zero).Complement() }
 
-// Operators holds the operators, with "neg" for unary minus. A range is not among them.
+// Operators holds the operators, with "neg" for unary minus and "%*% t" for x %*% t(y). A range is not among them.
 var Operators = map[string]*Function{
-	"neg": of1(func(_ *Builder, x expr.Expr) expr.Expr { return x.Neg() }),
-	"!":   unary(expr.IsZero),
-	"*":   binary(expr.Mul),
-	"/":   binary(expr.Div),
-	"^":   binary(expr.Pow),
-	"%%":  binary(expr.Mod),
-	"%/%": of2(func(b *Builder, x, y expr.Expr) expr.Expr { return b.Unary(expr.Floor, b.Div(x, y)) }),
-	"%*%": {Min: 2, Max: 2, Array: matrixProduct},
-	"==":  of2((*Builder).Equal),
-	"!=":  of2(func(b *Builder, x, y expr.Expr) expr.Expr { return b.Equal(x, y).Complement() }),
-	">=":  of2((*Builder).AtLeast),
-	"<=":  of2(func(b *Builder, x, y expr.Expr) expr.Expr { return b.AtLeast(y, x) }),
-	">":   of2(func(b *Builder, x, y expr.Expr) expr.Expr { return b.AtLeast(y, x).Complement() }),
-	"<":   of2(func(b *Builder, x, y expr.Expr) expr.Expr { return b.AtLeast(x, y).Complement() }),
-	"&&":  of2(func(b *Builder, x, y expr.Expr) expr.Expr { return b.Mul(b.truth(x), b.truth(y)) }),
-	"||":  of2(func(b *Builder, x, y expr.Expr) expr.Expr { return b.Binary(expr.Max, b.truth(x), b.truth(y)) }),
+	"neg":   of1(func(_ *Builder, x expr.Expr) expr.Expr { return x.Neg() }),
+	"!":     unary(expr.IsZero),
+	"*":     binary(expr.Mul),
+	"/":     binary(expr.Div),
+	"^":     binary(expr.Pow),
+	"%%":    binary(expr.Mod),
+	"%/%":   of2(func(b *Builder, x, y expr.Expr) expr.Expr { return b.Unary(expr.Floor, b.Div(x, y)) }),
+	"%*%":   {Min: 2, Max: 2, Array: matrixProduct},
+	"%*% t": {Min: 2, Max: 2, Array: productWithTranspose},
+	"==":    of2((*Builder).Equal),
+	"!=":    of2(func(b *Builder, x, y expr.Expr) expr.Expr { return b.Equal(x, y).Complement() }),
+	">=":    of2((*Builder).AtLeast),
+	"<=":    of2(func(b *Builder, x, y expr.Expr) expr.Expr { return b.AtLeast(y, x) }),
+	">":     of2(func(b *Builder, x, y expr.Expr) expr.Expr { return b.AtLeast(y, x).Complement() }),
+	"<":     of2(func(b *Builder, x, y expr.Expr) expr.Expr { return b.AtLeast(x, y).Complement() }),
+	"&&":    of2(func(b *Builder, x, y expr.Expr) expr.Expr { return b.Mul(b.truth(x), b.truth(y)) }),
+	"||":    of2(func(b *Builder, x, y expr.Expr) expr.Expr { return b.Binary(expr.Max, b.truth(x), b.truth(y)) }),
 }
 
 // Links gives the inverse of each function that may stand on the left of `<-`.

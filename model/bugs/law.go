@@ -191,6 +191,13 @@ func (l Law) LogDensity(b *Builder, x []expr.Expr) expr.Expr {
 	return b.Close(&sum)
 }
 
+// AddLogDensityIfValid is like AddLogDensity for a law with a formula, but takes
+// its parameters and x to be valid, and so adds no constraints.
+func (l Law) AddLogDensityIfValid(b *Builder, sum *expr.Sum, x []expr.Expr) {
+	l.formula(terms{b, sum}, x, l.Params)
+	sum.Add(l.logMass(b, l.limits().Truncation).Neg())
+}
+
 // requireValid adds a constraint for each parameter that might leave its domain.
 // A positive one at 0 needs none: every formula takes its logarithm.
 func (l Law) requireValid(t terms) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/hastings/hastings/dist"
 	"github.com/hastings/hastings/internal/vec"
@@ -218,15 +219,32 @@ func matrixProduct(b *Builder, args []Value) (Value, error) {
 	if len(x.Dims) > 2 || len(y.Dims) > 2 || inner == 0 || inner > 1 && (y.IsScalar() || y.Dims[0] != inner) || inner == 1 && len(y.Dims) == 2 {
 		return Value{}, fmt.Errorf("it cannot multiply %s by %s", Describe(x.Dims), Describe(y.Dims))
 	}
-	rows, columns := x.Len()/inner, y.Len()/inner
-	b.Spend(rows * columns * (1 + inner/8))
-	left, right, items := x.Flat(), byColumn(y), make([]expr.Expr, 0, rows*columns)
-	for i := range rows {
-		for j := range columns {
-			items = append(items, b.Dot(left[i*inner:][:inner], right[j*inner:][:inner]))
+	return multiply(b, x.Flat(), byColumn(y), inner), nil
+}
+
+func productWithTranspose(b *Builder, args []Value) (Value, error) {
+	x, y := args[0], args[1]
+	if len(x.Dims) == 1 && len(y.Dims) == 1 {
+		return multiply(b, x.Items, y.Items, 1), nil
+	}
+	y, err := transpose(b, args[1:])
+	if err != nil {
+		return Value{}, err
+	}
+	return matrixProduct(b, []Value{x, y})
+}
+
+// multiply returns the inner product of each run of n values in left with each in right.
+func multiply(b *Builder, left, right []expr.Expr, n int) Value {
+	rows, columns := len(left)/n, len(right)/n
+	b.Spend(rows * columns * (1 + n/8))
+	items := make([]expr.Expr, 0, rows*columns)
+	for row := range slices.Chunk(left, n) {
+		for column := range slices.Chunk(right, n) {
+			items = append(items, b.Dot(row, column))
 		}
 	}
-	return Array(items, rows, columns), nil
+	return Array(items, rows, columns)
 }
 
 // Describe tells an array's dimensions in words.

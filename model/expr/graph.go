@@ -23,7 +23,8 @@ type Graph struct {
 
 	ctx       context.Context
 	size, max int
-	nextCheck int
+	// charged is the size whose memory has been reserved, and nextCheck the size at which to do so again.
+	charged, nextCheck int
 
 	count     ID
 	nodes     nodeList
@@ -79,18 +80,23 @@ func (g *Graph) Spend(size int) {
 	if g.size += size; g.size < g.nextCheck {
 		return
 	}
-	g.nextCheck = min(g.size+1<<14, g.max+1)
+	g.nextCheck = min(g.size+1<<12, g.max+1)
 	if g.size > g.max {
 		Abort(&sampler.LimitError{Limit: "max-nodes", Message: fmt.Sprintf("the model needs more than %d operations", g.max)})
 	}
-	g.CheckContext()
+	g.Charge(0)
 }
 
-// CheckContext unwinds if the work has been cancelled.
-func (g *Graph) CheckContext() {
-	if g.ctx.Err() != nil {
-		Abort(context.Cause(g.ctx))
+// bytesPerSize is roughly the memory behind each unit that is spent.
+const bytesPerSize = 30
+
+// Charge reserves memory, beyond that of the graph so far, from whoever is counting
+// it. It unwinds if that is refused or the work is cancelled, and may yield the core.
+func (g *Graph) Charge(bytes int) {
+	if err := sampler.Charge(g.ctx, bytes+bytesPerSize*(g.size-g.charged)); err != nil {
+		Abort(err)
 	}
+	g.charged = g.size
 }
 
 // Size is all that has been spent so far.

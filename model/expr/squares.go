@@ -79,12 +79,15 @@ type design struct {
 	entries []term       // of one row
 }
 
+// maxOpened is the longest sum that is opened. A longer one, such as the mean of all effects, is a column of its own.
+const maxOpened = 300
+
 // expand appends the terms of e, opening nested sums a few levels deep, and returns its constant term.
 func (d *design) expand(e Expr, depth int) float64 {
 	if e.IsConst() {
 		return e.Offset
 	}
-	if d.g.Op(e.Node) == Linear && depth < 3 {
+	if d.g.Op(e.Node) == Linear && depth < 3 && len(d.g.Args(e.Node)) <= maxOpened {
 		coefs, offset := d.g.Coefs(e.Node)
 		offset = e.Offset + e.Scale*offset
 		for i, arg := range d.g.Args(e.Node) {

@@ -83,7 +83,7 @@ func (b *builder) enumerate(s *statement, counters []int32) {
 	if b.passes += over.count; b.passes > b.opts.MaxElements {
 		b.tooLarge("%s: the model's loops make more than %d passes", l.node.At, b.opts.MaxElements)
 	}
-	b.Spend(over.count / 16)
+	b.Charge(over.count * 5 * len(s.loops))
 	for i := range over.count {
 		b.enumerate(s, append(counters, int32(over.at(i))))
 	}
@@ -149,16 +149,27 @@ func (b *builder) shapeOfRight(s *statement, counters []int32) []int {
 	switch {
 	case s.distribution == nil:
 		return slices.Clone(s.value.eval(counters).Dims)
-	case s.distribution.IsScalar():
+	case s.distribution.IsScalar() && !s.byElement:
 		return nil
 	}
 	return slices.Clone(s.args[0].eval(counters).Dims)
 }
 
+// These are roughly the memory of an element, and of a random node beyond its elements.
+const (
+	bytesPerElement = 32
+	bytesPerRandom  = 160
+)
+
 func (b *builder) assignOwners(v *Variable) {
+	b.Charge(bytesPerElement * v.Size())
 	v.owners = make([]instance, v.Size())
 	for _, s := range v.statements {
+		if s.distribution != nil {
+			b.Charge(bytesPerRandom * len(s.state))
+		}
 		for k := range int32(len(s.state)) {
+			b.Spend(1)
 			for _, offset := range s.offsets(k) {
 				if earlier := v.owners[offset]; earlier.from != 0 {
 					b.failTwice(s, b.statements[earlier.from-1], offset)

@@ -52,7 +52,7 @@ func (b *builder) begin(in instance) { *b.state(in), b.active = begun, append(b.
 func (b *builder) finish() {
 	in := b.active[len(b.active)-1]
 	s := b.statements[in.from-1]
-	if s.distribution == nil {
+	if b.Spend(1); s.distribution == nil {
 		b.assign(s, in.k, s.value.eval(s.countersOf(in.k)))
 	} else {
 		b.defineRandom(s, in.k)
@@ -98,7 +98,7 @@ func completes(work func()) bool {
 func (b *builder) assign(s *statement, k int32, value bugs.Value) {
 	v := s.target
 	offsets, shape := s.left.offsets(s.countersOf(k))
-	if !value.IsScalar() {
+	if !value.IsScalar() || !value.Scalar.IsConst() {
 		checkShape(s, offsets, shape, value)
 	}
 	for i, offset := range offsets {
@@ -134,7 +134,8 @@ func (b *builder) lawOf(s *statement, counters []int32) bugs.Law {
 	if s.truncation != nil {
 		law = law.Restricted(b.Builder, ends(s.truncation))
 	}
-	if s.censoring != nil {
+	// Censoring is a part of the observations.
+	if s.censoring != nil && s.target.ignored == nil {
 		law = b.censored(law, ends(s.censoring))
 	}
 	return law
@@ -155,19 +156,36 @@ func (b *builder) defineRandom(s *statement, k int32) {
 	law := b.lawOf(s, counters)
 	offsets, shape := s.left.offsets(counters)
 	b.Site = s.site
+	if n := len(offsets); s.byElement && n > 1 && len(law.Params) == n*len(s.args) {
+		for i := range offsets {
+			part := Random{Law: law, from: s, instance: k, part: int32(i + 1)}
+			part.Params = nil
+			for terms := range slices.Chunk(law.Params, n) {
+				part.Params = append(part.Params, terms[i])
+			}
+			b.addRandom(part, offsets[i:i+1])
+		}
+		return
+	}
 	if len(offsets) != law.Size() {
 		fail(s.node.Pos(), "%s is %s, but this %s gives %s", v.spanName(offsets), bugs.Describe(shape), law.Name, plural(law.Size(), "value"))
 	}
 	if fault := law.ParamFault(b.Builder); fault != "" {
 		fail(s.node.Pos(), "for %s, %s", v.spanName(offsets), fault)
 	}
+	b.addRandom(Random{Law: law, from: s, instance: k}, offsets)
+}
+
+// addRandom gives a node its value, from the data or as new unknowns.
+func (b *builder) addRandom(r Random, offsets []int) {
+	s, v, law := r.from, r.Variable(), r.Law
 	value, given := b.store(len(offsets)), 0
 	for i, offset := range offsets {
 		if value[i] = expr.Const(missing); v.isGiven(offset) {
 			value[i], given = expr.Const(v.data[offset]), given+1
 		}
 	}
-	r := Random{Law: law, Value: value, from: s, instance: k, Constrained: given > 0}
+	r.Value, r.Constrained = value, given > 0
 	switch isFunction := law.Distribution == bugs.Interval || law.Distribution == bugs.Sum; {
 	case given == len(offsets):
 		b.newRandom(r)

@@ -68,6 +68,11 @@ func (r resolver) resolveParts(node syntax.Expr) formula {
 			return r.sum(node)
 		case ":":
 			return r.span(node)
+		case "%*%":
+			// A vector has no orientation, so x %*% t(y) is told from x %*% y here.
+			if call, ok := syntax.Unparen(node.Y).(*syntax.Call); ok && call.Name == "t" && len(call.Args) == 1 {
+				return r.apply(node.At, node.Op, bugs.Operators["%*% t"], r.resolve(node.X), r.resolve(call.Args[0]))
+			}
 		}
 		return r.apply(node.At, node.Op, bugs.Operators[node.Op], r.resolve(node.X), r.resolve(node.Y))
 	}

@@ -3,6 +3,7 @@
 package graph
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -76,6 +77,11 @@ func (r *Random) Offsets() []int {
 		return offsets[r.part-1 : r.part]
 	}
 	return offsets
+}
+
+// InTextOrder compares nodes by their statements, and then by their passes through its loops.
+func InTextOrder(a, b *Random) int {
+	return cmp.Or(cmp.Compare(a.from.number, b.from.number), cmp.Compare(a.instance, b.instance))
 }
 
 // Name is the node's name, such as y[3] or beta[2,1:3].

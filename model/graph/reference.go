@@ -27,6 +27,7 @@ type reference struct {
 	subscripts []formula // with no eval where empty; none at all for a bare name
 	uses       uint32
 	site       uint32
+	warned     bool
 }
 
 func (r resolver) reference(node *syntax.Index) *reference {
@@ -125,6 +126,7 @@ func (r *reference) axes(axes []axis, counters []int32, dims []int) []axis {
 		}
 		if !a.random.IsConst() {
 			possible := r.Range(a.random)
+			r.checkRandomIndex(k, a.random, n)
 			a.first = int(min(max(1, math.Ceil(possible.Lower)), float64(n+1)))
 			a.count = max(0, int(max(0, min(float64(n), possible.Upper)))-a.first+1)
 		}
@@ -147,6 +149,21 @@ func (r *reference) axes(axes []axis, counters []int32, dims []int) []axis {
 		fail(r.node.At, "%s is out of range: %s is %s", indexedName(r.node.Name, indices, indices), r.node.Name, bugs.Describe(r.variable.Dims))
 	}
 	return axes
+}
+
+// checkRandomIndex catches mu[z] written for mu[z + 1], which would quietly lose half the mass.
+func (r *reference) checkRandomIndex(k int, index expr.Expr, extent int) {
+	possible := r.Range(index)
+	if r.warned || !r.IsInteger(index) || !(possible.Lower < 1 && !math.IsInf(possible.Lower, 0) || possible.Upper > float64(extent) && !math.IsInf(possible.Upper, 0)) {
+		return
+	}
+	node := r.subscripts[k].node
+	fault := fmt.Sprintf("%s may run from %s to %s, but this index of %s runs from 1 to %d",
+		syntax.Format(node), bugs.Number(possible.Lower), bugs.Number(possible.Upper), r.node.Name, extent)
+	if possible == expr.Unit {
+		fail(node.Pos(), "%s; did you mean to add 1?", fault)
+	}
+	r.warned, r.Warnings = true, append(r.Warnings, fmt.Sprintf("%s: %s. Other values are taken to be impossible.", node.Pos(), fault))
 }
 
 // dims is the shape of what the reference picks.

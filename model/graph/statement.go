@@ -25,6 +25,7 @@ type statement struct {
 
 	distribution          *bugs.Distribution // of a random one
 	args                  []formula
+	byElement             bool // dsum adds arrays element by element, where sum adds all their elements
 	truncation, censoring *[2]formula
 
 	counters []int32 // each instance's values of the loop counters
@@ -146,6 +147,7 @@ func (b *builder) resolveRelation(node syntax.Stmt, loops []*loop) {
 		s.value = r.resolve(value)
 	case *syntax.Stochastic:
 		s.distribution, s.args = r.distribution(node.Dist)
+		s.byElement = node.Dist.Name == "dsum"
 		s.truncation, s.censoring = r.bounds(node.Truncation, s.distribution), r.bounds(node.Censoring, s.distribution)
 	}
 	b.statements, s.target.statements = append(b.statements, s), append(s.target.statements, s)

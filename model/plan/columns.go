@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/hastings/hastings/model/bugs"
@@ -17,23 +18,23 @@ const (
 
 // listVariables lists the graph's variables, and after them the deviance unless the model has that name.
 func (p *planner) listVariables() {
-	for _, v := range p.Graph.Variables {
-		p.Plan.Variables = append(p.Plan.Variables, v.Variable)
+	for _, v := range p.Variables {
+		p.plan.Variables = append(p.plan.Variables, v.Variable)
 	}
 	if p.variableNamed(devianceName) == nil && slices.ContainsFunc(p.Randoms, isObservation) {
-		p.Plan.Variables = append(p.Plan.Variables, sampler.Variable{Name: devianceName, Kind: sampler.Derived})
+		p.plan.Variables = append(p.plan.Variables, sampler.Variable{Name: devianceName, Kind: sampler.Derived})
 	}
 }
 
 func (p *posterior) variableNamed(name string) *graph.Variable {
-	if at := slices.IndexFunc(p.Graph.Variables, func(v *graph.Variable) bool { return v.Name == name }); at >= 0 {
-		return p.Graph.Variables[at]
+	if at := slices.IndexFunc(p.Variables, func(v *graph.Variable) bool { return v.Name == name }); at >= 0 {
+		return p.Variables[at]
 	}
 	return nil
 }
 
 func (p *posterior) variableNames() (names []string) {
-	for _, v := range p.Graph.Variables {
+	for _, v := range p.Variables {
 		names = append(names, v.Name)
 	}
 	return names
@@ -44,18 +45,16 @@ func isObservation(r *graph.Random) bool {
 	return r.IsObserved() && r.Value[0].IsConst() && r.Distribution != bugs.Interval && r.Distribution != bugs.Sum
 }
 
-func (p *posterior) observations() []*graph.Random {
-	return slices.DeleteFunc(slices.Clone(p.Randoms), func(r *graph.Random) bool { return !isObservation(r) })
-}
-
 // element returns the value of a selected element, or false if nothing defines it.
 func (p *planner) element(e sampler.Element) (expr.Expr, bool) {
-	if e.Variable < len(p.Graph.Variables) {
-		return p.Graph.Variables[e.Variable].Element(e.Offset)
+	if e.Variable < len(p.Variables) {
+		return p.Variables[e.Variable].Element(e.Offset)
 	}
 	var sum expr.Sum
-	for _, r := range p.observations() {
-		p.addFactor(&sum, factor{random: r})
+	for _, r := range p.Randoms {
+		if isObservation(r) {
+			p.addFactor(&sum, factor{random: r})
+		}
 	}
 	return p.Fuse(p.Collect(&sum, p.reduce)).Times(-2), true
 }
@@ -63,13 +62,13 @@ func (p *planner) element(e sampler.Element) (expr.Expr, bool) {
 // selectDefined resolves some patterns, and leaves out the gaps in partly defined arrays.
 func (p *planner) selectDefined(field string, patterns []string) (defined []sampler.Element, err error) {
 	for _, pattern := range patterns {
-		elements, err := sampler.Select(field, p.Plan.Variables, []string{pattern})
+		elements, err := sampler.Select(field, p.plan.Variables, []string{pattern})
 		if err != nil {
 			return nil, err
 		}
 		count := len(elements)
 		elements = slices.DeleteFunc(elements, func(e sampler.Element) bool {
-			if e.Variable == len(p.Graph.Variables) {
+			if e.Variable == len(p.Variables) {
 				return false
 			}
 			_, ok := p.element(e)
@@ -108,7 +107,7 @@ func (p *planner) selectUnknowns(field string, patterns []string) (unknowns []in
 }
 
 func (p *planner) unknownAt(e sampler.Element) (int, bool) {
-	if e.Variable == len(p.Graph.Variables) || !p.Graph.Variables[e.Variable].IsRandom(e.Offset) {
+	if e.Variable == len(p.Variables) || !p.Variables[e.Variable].IsRandom(e.Offset) {
 		return 0, false
 	}
 	value, _ := p.element(e)
@@ -118,7 +117,7 @@ func (p *planner) unknownAt(e sampler.Element) (int, bool) {
 // defaultMonitors is the unobserved random nodes, less large discrete arrays if there is anything else.
 func (p *planner) defaultMonitors() []sampler.Element {
 	var small, large []sampler.Element
-	for i, v := range p.Graph.Variables {
+	for i, v := range p.Variables {
 		var elements []sampler.Element
 		discrete := true
 		for offset := 0; v.Kind == sampler.Unknown && offset < v.Size(); offset++ {
@@ -156,16 +155,16 @@ func (p *planner) planColumns() (outputs []expr.Expr, err error) {
 		for _, e := range elements {
 			if _, ok := place[e]; !ok {
 				value, _ := p.element(e)
-				column.Name, column.Fixed = p.Plan.Variables[e.Variable].ElementName(e.Offset), p.MayRest(value)
-				place[e], outputs, p.Columns = len(outputs), append(outputs, value), append(p.Columns, column)
+				column.Name, column.Fixed = p.plan.Variables[e.Variable].ElementName(e.Offset), p.MayRest(value)
+				place[e], outputs, p.plan.Columns = len(outputs), append(outputs, value), append(p.plan.Columns, column)
 			}
 		}
 	}
 	add(lists[0], sampler.Column{Sent: true})
 	add(slices.Concat(lists[1], lists[2]), sampler.Column{})
 	for _, e := range lists[2] {
-		if !slices.Contains(p.Marginals, place[e]) {
-			p.Marginals, p.marginalsOf = append(p.Marginals, place[e]), append(p.marginalsOf, e)
+		if !slices.Contains(p.plan.Marginals, place[e]) {
+			p.plan.Marginals, p.marginalsOf = append(p.plan.Marginals, place[e]), append(p.marginalsOf, e)
 		}
 	}
 	if outputs, err = p.addPointwise(outputs); err != nil {
@@ -185,16 +184,23 @@ func (p *planner) addPointwise(outputs []expr.Expr) ([]expr.Expr, error) {
 	if !req.LogLikelihood && !req.Criteria && req.Predictive != sampler.PosteriorPredictive {
 		return outputs, nil
 	}
-	observed := p.observations()
+	observed := p.pointwise()
 	if len(observed) == 0 {
 		return nil, sampler.Refuse("data", "a log likelihood or a predictive draw needs an observed node, and there is none")
 	}
 	for _, r := range observed {
-		if req.LogLikelihood || req.Criteria {
-			outputs = append(outputs, p.term(factor{random: r}))
-			name := "log_lik." + r.Variable().ElementName(r.Offsets()[0])
-			p.Columns = append(p.Columns, sampler.Column{Name: name, Role: sampler.LogLikelihood, Sent: req.LogLikelihood})
+		if !req.LogLikelihood && !req.Criteria {
+			break
 		}
+		var term expr.Sum
+		if p.Site = r.Site(); r.IsObserved() {
+			r.AddLogDensity(p.Builder, &term, r.Value)
+		} else {
+			r.AddLogCensoredMass(p.Builder, &term)
+		}
+		outputs = append(outputs, p.Close(&term))
+		name := "log_lik." + r.Variable().ElementName(r.Offsets()[0])
+		p.plan.Columns = append(p.plan.Columns, sampler.Column{Name: name, Role: sampler.LogLikelihood, Sent: req.LogLikelihood})
 	}
 	for _, r := range observed {
 		if req.Predictive != sampler.PosteriorPredictive || r.Distribution == bugs.Flat {
@@ -210,9 +216,27 @@ func (p *planner) addPointwise(outputs []expr.Expr) ([]expr.Expr, error) {
 	return outputs, nil
 }
 
+// pointwise lists the observed and the censored nodes in the order of the text, and warns of other evidence.
+func (p *planner) pointwise() (nodes []*graph.Random) {
+	var leftOut []string
+	for _, r := range p.Randoms {
+		if isObservation(r) || !r.IsNormalised() && r.HasFamily() {
+			nodes = append(nodes, r)
+		} else if r.Constrained {
+			leftOut = append(leftOut, r.Name())
+		}
+	}
+	if len(leftOut) > 0 {
+		p.plan.Warnings = append(p.plan.Warnings, fmt.Sprintf("The log likelihood, DIC, WAIC and replicates leave out %s, "+
+			"which are partly observed or are constraints.", graph.Abridge(leftOut)))
+	}
+	slices.SortStableFunc(nodes, graph.InTextOrder)
+	return nodes
+}
+
 // addIgnored adds a replicate of each observation that was ignored, to leave the prior.
 func (p *planner) addIgnored(outputs []expr.Expr) []expr.Expr {
-	for _, v := range p.Graph.Variables {
+	for _, v := range p.Variables {
 		for offset := 0; v.HasData() && offset < v.Size(); offset++ {
 			if value, _ := v.Element(offset); v.IsIgnored(offset) {
 				outputs = p.addReplicate(outputs, v, offset, value)
@@ -223,6 +247,6 @@ func (p *planner) addIgnored(outputs []expr.Expr) []expr.Expr {
 }
 
 func (p *planner) addReplicate(outputs []expr.Expr, v *graph.Variable, offset int, value expr.Expr) []expr.Expr {
-	p.Columns = append(p.Columns, sampler.Column{Name: "rep." + v.ElementName(offset), Role: sampler.Predicted, Sent: true})
+	p.plan.Columns = append(p.plan.Columns, sampler.Column{Name: "rep." + v.ElementName(offset), Role: sampler.Predicted, Sent: true})
 	return append(outputs, value)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hastings/hastings/model/expr"
+	"github.com/hastings/hastings/model/graph"
 )
 
 // Unknowns with one prior that are used only through sort(), as ordered cutpoints
@@ -16,36 +17,46 @@ func (p *posterior) findExchangeable() (sets [][]int) {
 	if !p.HasCalls() {
 		return nil
 	}
-	for id := range p.ancestry().All() {
-		if p.Op(id) != expr.Call || !p.Function(id).Permutes {
-			continue
+	// An unknown in a set has two uses: its own prior, and the sort.
+	var uses expr.Table[int32]
+	var sorts []expr.ID
+	priors := map[*graph.Random]bool{}
+	for _, f := range p.factors {
+		if f.rewritten == nil && !f.random.IsObserved() {
+			priors[f.random] = true
 		}
+		f.eachUse(func(all ...expr.Expr) {
+			for _, e := range all {
+				*uses.At(e.Node)++
+			}
+		})
+	}
+	for id := range p.ancestry().All() {
+		for _, arg := range p.Args(id) {
+			*uses.At(arg)++
+		}
+		if p.Op(id) == expr.Call && p.Function(id).Permutes {
+			sorts = append(sorts, id)
+		}
+	}
+	for _, sort := range sorts {
 		var set []int
-		for i := range p.Args(id) {
-			if k, ok := p.Unknown(p.Arg(id, i)); ok && p.free[k] && !slices.Contains(set, k) {
+		for _, arg := range p.Args(sort) {
+			k, ok := p.Unknown(expr.Of(arg))
+			if ok && uses.Get(arg) == 2 && priors[p.Unknowns[k].Random] && (len(set) == 0 || p.haveOnePrior(k, set[0])) {
 				set = append(set, k)
 			}
 		}
-		if len(set) == len(p.Args(id)) && p.isSymmetric(set, id) {
+		if len(set) == len(p.Args(sort)) {
 			sets = append(sets, set)
 		}
 	}
 	return sets
 }
 
-func (p *posterior) isSymmetric(set []int, sort expr.ID) bool {
-	first := p.Unknowns[set[0]].Random
-	var others []expr.Expr
-	for _, f := range p.factors {
-		r := f.random
-		if k, _ := r.Unknowns(); f.rewritten != nil || r.IsObserved() || !slices.Contains(set, k) {
-			f.eachUse(func(all ...expr.Expr) { others = append(others, all...) })
-		} else if r.Distribution != first.Distribution || !r.IsScalar() || !slices.Equal(r.Parents(), first.Parents()) {
-			return false
-		}
-	}
-	nodes := p.nodesOf(set)
-	return !slices.ContainsFunc(p.Reach(others, func(id expr.ID) bool { return id != sort }), func(id expr.ID) bool { return slices.Contains(nodes, id) })
+func (p *posterior) haveOnePrior(j, k int) bool {
+	a, b := p.Unknowns[j].Random, p.Unknowns[k].Random
+	return a.IsScalar() && a.Distribution == b.Distribution && slices.Equal(a.Parents(), b.Parents())
 }
 
 // shuffled returns the outputs with each exchangeable set put in a random order.

@@ -32,7 +32,7 @@ func (p *planner) planMarginals() (*marginals, error) {
 	plain := newPosterior(p.Graph, p.reduce)
 	neighbours, m := plain.findNeighbours(), &marginals{}
 	for _, e := range p.marginalsOf {
-		name := p.Plan.Variables[e.Variable].ElementName(e.Offset)
+		name := p.plan.Variables[e.Variable].ElementName(e.Offset)
 		k, ok := p.unknownAt(e)
 		if !ok {
 			return nil, sampler.Refuse("marginals", "%s is not an unobserved random node, so it has no full conditional", name)

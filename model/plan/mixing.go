@@ -35,17 +35,16 @@ func (p *posterior) integrateMixing() (integrated []int) {
 			continue
 		}
 		// The marginal is the joint over the conditional. The statistics cancel between them, so any value will do.
-		var ratio expr.Sum
-		ratio.Add(joint)
+		var conditional expr.Sum
 		vanish := p.NewSubstitution(0)
 		for i, r := range plate {
-			ratio.Add(laws[i].LogDensity(p.Builder, r.Value).Neg())
+			laws[i].AddLogDensityIfValid(p.Builder, &conditional, r.Value)
 			for _, statistic := range p.statistics(laws[i].Distribution)(r.Value) {
 				vanish.Set(statistic.Node, expr.Const(0))
 			}
 		}
 		p.take(dependence)
-		p.factors = append(p.factors, factor{plate[0], new(vanish.Apply(p.Close(&ratio)))})
+		p.factors = append(p.factors, factor{plate[0], new(vanish.Apply(p.Sub(joint, p.Close(&conditional))))})
 		p.remove(unknowns, func() (draws []expr.Expr) {
 			for _, law := range laws {
 				p.Site = plate[0].Site()

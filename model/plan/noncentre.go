@@ -28,28 +28,42 @@ type effects struct {
 // standardise returns a block with its effects standardised, and which those are.
 // The function states gives a few valid states, if there are any.
 func (p *posterior) standardise(b *block, factors []factor, states func() [][]float64) (*block, []int) {
-	e := p.findEffects(b, factors)
-	if len(e.nodes) == 0 {
-		return b, nil
-	}
-	size := len(p.Reach([]expr.Expr{b.logDensity}, nil))
-	budget := 20_000 + 300*len(e.prior) + 5*size
-	system, ok := gaussian.Complete(p.Graph.Graph, e.nodes, e.prior, budget)
-	starts := states()
-	if !ok || len(starts) == 0 {
-		return b, nil
-	}
-	coupled, separate := e.standIns(e.pilot(e.recast(system), starts))
-	// Rows that keep the linear predictors follow the other unknowns, but crossed effects make them costly.
-	for i, rows := range [...][]expr.Row{p.ReduceRows(coupled), separate} {
-		p.Site = expr.Subsite(p.SiteOf(e.nodes[0]), i)
-		if system, ok := gaussian.Complete(p.Graph.Graph, e.nodes, append(rows, e.prior...), budget); ok {
-			if recast := e.recast(system); i > 0 || len(p.Reach([]expr.Expr{recast.logDensity}, nil)) < 3*size+40*len(e.nodes)+500 {
-				return recast, e.unknowns
-			}
+	// The spread of the effects' means follows their precision too, so they are taken along if that is affordable.
+	for _, withMeans := range [...]bool{true, false} {
+		e := p.findEffects(b, factors, withMeans)
+		if !slices.ContainsFunc(e.unknowns, func(k int) bool { return p.isEffect(p.Unknowns[k].Random) }) {
+			continue
+		}
+		if recast := e.standardise(states); recast != nil {
+			return recast, e.unknowns
 		}
 	}
 	return b, nil
+}
+
+func (e *effects) standardise(states func() [][]float64) *block {
+	size := func(b *block) int { return len(e.Reach([]expr.Expr{b.logDensity}, nil)) }
+	before := size(e.block)
+	budget := 20_000 + 300*len(e.prior) + 5*before
+	system, ok := gaussian.Complete(e.Graph.Graph, e.nodes, e.prior, budget)
+	if !ok {
+		return nil
+	}
+	starts := states()
+	if len(starts) == 0 {
+		return nil
+	}
+	coupled, separate := e.standIns(e.pilot(e.recast(system), starts))
+	// Rows that keep the linear predictors follow the other unknowns, but crossed effects make them costly.
+	for i, rows := range [...][]expr.Row{e.ReduceRows(coupled), separate} {
+		e.Site = expr.Subsite(e.SiteOf(e.nodes[0]), i)
+		if system, ok := gaussian.Complete(e.Graph.Graph, e.nodes, append(rows, e.prior...), budget); ok {
+			if recast := e.recast(system); i > 0 || size(recast) < 3*before+40*len(e.nodes)+500 {
+				return recast
+			}
+		}
+	}
+	return nil
 }
 
 // isEffect reports whether a node is unobserved and normal, perhaps between fixed bounds, with an unknown precision.
@@ -61,7 +75,16 @@ func (p *posterior) isEffect(r *graph.Random) bool {
 	return r.Distribution == bugs.Normal && !r.Params[1].IsConst() && ends.Lower.IsConst() && ends.Upper.IsConst()
 }
 
-func (p *posterior) findEffects(b *block, factors []factor) *effects {
+func (p *posterior) findEffects(b *block, factors []factor, withMeans bool) *effects {
+	means := p.NewAncestry()
+	for _, f := range factors {
+		if r := f.random; withMeans && f.rewritten == nil && r.Limits == nil && p.isEffect(r) {
+			means.Add(r.Params[:len(r.Value)]...)
+		}
+	}
+	isMean := func(r *graph.Random) bool {
+		return r.IsNormal() && r.Distribution != bugs.LogNormal && !r.Constrained && means.Has(r.Value[0].Node)
+	}
 	var nodes []*graph.Random
 	var rows [][]expr.Row
 	var candidates []expr.ID
@@ -69,7 +92,7 @@ func (p *posterior) findEffects(b *block, factors []factor) *effects {
 	banned := p.NewAncestry()
 	for _, f := range factors {
 		r := f.random
-		if f.rewritten != nil || !p.isEffect(r) || slices.ContainsFunc(unknownsOf(r), func(k int) bool { _, has := b.place[k]; return !has }) {
+		if f.rewritten != nil || !p.isEffect(r) && !isMean(r) || slices.ContainsFunc(unknownsOf(r), func(k int) bool { _, has := b.place[k]; return !has }) {
 			continue
 		}
 		own := p.priorRows(b, r)

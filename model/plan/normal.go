@@ -121,16 +121,17 @@ func (p *posterior) drawJointly(system *gaussian.System, count int) []expr.Expr 
 // withoutMeansOfEffects drops from a set the means of the effects outside it.
 // Those stay together, so that the effects can be standardised.
 func (p *posterior) withoutMeansOfEffects(unknowns []int) []int {
-	for count := len(unknowns) + 1; len(unknowns) > 0 && len(unknowns) < count; {
-		count = len(unknowns)
-		means := p.NewAncestry()
-		for _, k := range p.freeWhere(func(u graph.Unknown) bool { return p.isEffect(u.Random) }) {
-			if _, inside := slices.BinarySearch(unknowns, k); !inside {
-				means.Add(p.Unknowns[k].Random.Params...)
-			}
-		}
-		unknowns = slices.DeleteFunc(unknowns, func(k int) bool { return means.Has(p.Unknowns[k].Node) })
+	if len(unknowns) == 0 {
+		return nil
 	}
+	means := p.NewAncestry()
+	isMean := func(k int) bool { return means.Has(p.Unknowns[k].Node) }
+	for _, k := range slices.Backward(p.freeWhere(func(u graph.Unknown) bool { return p.isEffect(u.Random) })) {
+		if _, inside := slices.BinarySearch(unknowns, k); !inside || isMean(k) {
+			means.Add(p.Unknowns[k].Random.Params...)
+		}
+	}
+	unknowns = slices.DeleteFunc(unknowns, isMean)
 	return unknowns
 }
 

@@ -40,7 +40,7 @@ const gibbsBurnIn = 500
 // planner builds one plan. It uses up its graph.
 type planner struct {
 	*posterior
-	sampler.Plan
+	plan   sampler.Plan
 	req    sampler.Request
 	starts *starts
 	// marginalsOf is the element behind each of the plan's Marginals.
@@ -81,13 +81,13 @@ func New(g *graph.Graph, req sampler.Request) (plan *sampler.Plan, err error) {
 		return nil, err
 	}
 	recorder := p.compileOverState(p.complete(outputs))
-	p.ChainBytes = p.chainBytes
-	p.NewChain = func(env *sampler.Env) (*sampler.Chain, error) { return p.newChain(env, recorder, marginals) }
-	return &p.Plan, nil
+	p.plan.ChainBytes = p.chainBytes
+	p.plan.NewChain = func(env *sampler.Env) (*sampler.Chain, error) { return p.newChain(env, recorder, marginals) }
+	return &p.plan, nil
 }
 
 func newPlanner(g *graph.Graph, req sampler.Request) *planner {
-	p := &planner{req: req, Plan: sampler.Plan{Warnings: slices.Clone(g.Warnings)}}
+	p := &planner{req: req, plan: sampler.Plan{Warnings: slices.Clone(g.Warnings)}}
 	p.posterior, g.Plain = newPosterior(g, p.uses(statistics)), !p.uses(formulas)
 	return p
 }
@@ -104,7 +104,7 @@ func checkRequest(req sampler.Request) error {
 func (p *planner) uses(rewrite string) bool { return !slices.Contains(p.req.Without, rewrite) }
 
 func (p *planner) say(format string, args ...any) {
-	p.Steps = append(p.Steps, fmt.Sprintf(format, args...))
+	p.plan.Steps = append(p.plan.Steps, fmt.Sprintf(format, args...))
 }
 
 func (p *planner) planKernel() error {
@@ -218,7 +218,7 @@ func (p *planner) planSweep(fill func(*sweep) error) error {
 func (p *planner) planSweepOf(s *sweep) error {
 	p.describeSweep(s)
 	if !s.isIndependent() {
-		p.BurnIn = gibbsBurnIn
+		p.plan.BurnIn = gibbsBurnIn
 	}
 	p.starts.judgeByFactors()
 	newSweep := s.kernelFactory(p.req.RandomScan)
@@ -245,7 +245,7 @@ func (p *planner) planWhole() error {
 	if err != nil {
 		return err
 	}
-	p.whole, p.BurnIn, p.starts.judge = b, recipe.BurnIn, b.judge
+	p.whole, p.plan.BurnIn, p.starts.judge = b, recipe.BurnIn, b.judge
 	p.say("Sample %s by %s.", p.describe(unknowns), recipe.Name)
 	p.newKernel = func(env *sampler.Env, state []float64) (sampler.Kernel, []float64, error) {
 		density, start := b.open(env), make([]float64, len(b.nodes))

@@ -206,6 +206,6 @@ type planningMeter struct {
 func (m *planningMeter) Spend(nanoseconds int) {
 	if m.work += nanoseconds; m.work > 200_000 {
 		m.work = 0
-		m.g.CheckContext()
+		m.g.Charge(0)
 	}
 }

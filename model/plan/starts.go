@@ -50,7 +50,7 @@ func (p *planner) readStarts() (*starts, error) {
 		s.given, s.settable = append(s.given, given), slices.AppendSeq(s.settable, maps.Keys(given))
 	}
 	slices.Sort(s.settable)
-	s.settable, p.Warnings = slices.Compact(s.settable), append(p.Warnings, slices.Sorted(maps.Keys(skipped))...)
+	s.settable, p.plan.Warnings = slices.Compact(s.settable), append(p.plan.Warnings, slices.Sorted(maps.Keys(skipped))...)
 	return s, nil
 }
 

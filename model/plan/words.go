@@ -15,7 +15,7 @@ func (p *posterior) describe(unknowns []int) string {
 		chosen[v] = append(chosen[v], k)
 	}
 	var names []string
-	for _, v := range p.Graph.Variables {
+	for _, v := range p.Variables {
 		switch some := chosen[v]; {
 		case len(some) == 0:
 		case len(some) == p.unknownsIn(v):
@@ -49,7 +49,7 @@ func (p *planner) describeData() {
 		}
 	}
 	var names []string
-	for _, v := range p.Graph.Variables {
+	for _, v := range p.Variables {
 		switch n := counts[v]; {
 		case n > 0 && v.Size() == 1:
 			names = append(names, v.Name)

@@ -144,9 +144,9 @@ func (a *analyser) examine(table *scores, probabilities []float64) finding {
 		return f
 	}
 	for i, p := range probabilities {
-		f.Quantiles[i] = quantile(a.sorted, p)
+		f.Quantiles[i] = Quantile(a.sorted, p)
 	}
-	f.median = quantile(a.sorted, 0.5)
+	f.median = Quantile(a.sorted, 0.5)
 	f.stuck, f.resting = a.stuck(), a.resting(f.median)
 	low, high := a.sorted[0], a.sorted[len(a.sorted)-1]
 	if low == high {
@@ -164,8 +164,8 @@ func (a *analyser) examine(table *scores, probabilities []float64) finding {
 	return f
 }
 
-// quantile interpolates between order statistics, as R's type 7 does.
-func quantile(sorted []float64, p float64) float64 {
+// Quantile interpolates between sorted draws, of which there must be some, as R's type 7 does.
+func Quantile(sorted []float64, p float64) float64 {
 	whole, fraction := math.Modf(1 + float64(len(sorted)-1)*p)
 	below := sorted[int(whole)-1]
 	if fraction == 0 || sorted[int(whole)] == below {

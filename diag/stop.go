@@ -19,9 +19,9 @@ const (
 )
 
 const (
-	// goodRHat and goodESS are what Vehtari and others (2021) recommend.
-	goodRHat = 1.01
-	goodESS  = 400
+	// GoodRHat and GoodESS are what Vehtari and others (2021) recommend.
+	GoodRHat = 1.01
+	GoodESS  = 400
 
 	leastDraws = 100 // of a chain, at the first check
 	// drawsPerESS sets the default cap.
@@ -48,7 +48,7 @@ func newStopRule(c *Config, values []int) stopRule {
 	if c.ESS == 0 {
 		return stopRule{}
 	}
-	usual := ceilDiv(drawsPerESS*max(c.ESS, goodESS), c.Chains)
+	usual := ceilDiv(drawsPerESS*max(c.ESS, GoodESS), c.Chains)
 	limit := cmp.Or(c.MaxDraws, usual)
 	return stopRule{
 		ess: float64(c.ESS), values: values, limit: limit,
@@ -69,9 +69,9 @@ func (r *stopRule) shortfall(f *finding) float64 {
 		return math.Inf(1)
 	}
 	// The excess of R-hat over 1 falls in proportion to the length.
-	factor := max(r.ess/f.BulkESS, (f.rHat-1)/(float64(goodRHat)-1))
+	factor := max(r.ess/f.BulkESS, (f.rHat-1)/(float64(GoodRHat)-1))
 	if !math.IsNaN(f.TailESS) {
-		factor = max(factor, min(r.ess, goodESS)/f.TailESS)
+		factor = max(factor, min(r.ess, GoodESS)/f.TailESS)
 	}
 	return factor
 }

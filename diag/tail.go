@@ -7,8 +7,8 @@ import (
 
 // tailESS is the smaller effective size of the indicators of the two 5% tails.
 func (a *analyser) tailESS() float64 {
-	lower := countUpTo(a.sorted, quantile(a.sorted, 0.05))
-	upper := countUpTo(a.sorted, quantile(a.sorted, 0.95))
+	lower := countUpTo(a.sorted, Quantile(a.sorted, 0.05))
+	upper := countUpTo(a.sorted, Quantile(a.sorted, 0.95))
 	return math.Min(a.indicatorESS(a.order[:lower]), a.indicatorESS(a.order[upper:]))
 }
 

@@ -51,7 +51,7 @@ const (
 // graveRHat is the R-hat that good draws do not reach by chance. The largest of
 // many R-hats is larger than one alone, and that of short chains is noisy.
 func graveRHat(values, chains, draws int) float64 {
-	noise := max(1, leastDraws/float64(draws), goodESS/float64(chains*draws))
+	noise := max(1, leastDraws/float64(draws), GoodESS/float64(chains*draws))
 	return 1 + (0.05+0.01*math.Log10(float64(values)))*noise
 }
 
@@ -135,7 +135,7 @@ func (all suspects) stuck() []Warning {
 
 func (all suspects) highRHat(grave float64) []Warning {
 	// The advised limit is widened for noise as the grave one is.
-	bad := all.worst(func(f *finding) float64 { return f.rHat - max(goodRHat, 1+(grave-1)/5) })
+	bad := all.worst(func(f *finding) float64 { return f.rHat - max(GoodRHat, 1+(grave-1)/5) })
 	if len(bad) == 0 {
 		return nil
 	}
@@ -146,7 +146,7 @@ func (all suspects) highRHat(grave float64) []Warning {
 				"If it stays high, look for separate modes, or for parameters that the data do not identify.", names)}}
 	}
 	return []Warning{{Kind: HighRHat, Message: fmt.Sprintf(
-		"The chains do not quite agree: R-hat is above %g for %s. More draws should bring it down.", goodRHat, names)}}
+		"The chains do not quite agree: R-hat is above %g for %s. More draws should bring it down.", GoodRHat, names)}}
 }
 
 // leastESS is the smaller of the bulk and the tail ESS, where defined.
@@ -158,7 +158,7 @@ func (f *finding) leastESS() float64 {
 }
 
 func (all suspects) lowESS(draws int, asked float64) []Warning {
-	enough := float64(goodESS)
+	enough := float64(GoodESS)
 	if asked > 0 {
 		enough = min(enough, asked)
 	}
@@ -166,7 +166,7 @@ func (all suspects) lowESS(draws int, asked float64) []Warning {
 	if len(bad) == 0 {
 		return nil
 	}
-	grave := draws >= goodESS && slices.ContainsFunc(bad, func(f *finding) bool { return f.BulkESS < graveESS })
+	grave := draws >= GoodESS && slices.ContainsFunc(bad, func(f *finding) bool { return f.BulkESS < graveESS })
 	return []Warning{{Kind: LowESS, Grave: grave, Message: fmt.Sprintf(
 		"The effective sample size is below %.0f for %s, so the estimates are rough. Ask for more draws, or run to an ESS.",
 		enough, bad.list(func(f *finding) string { return fmt.Sprintf("%.0f", math.Floor(f.leastESS())) }))}}
@@ -188,7 +188,7 @@ func (r *stopRule) warnings(ruled suspects, draws int) []Warning {
 	}
 	return []Warning{{Kind: ShortOfESS, Grave: true, Message: fmt.Sprintf(
 		"After %d draws a chain, the run is short of a bulk ESS of %.0f, a tail ESS of %.0f and R-hat of %g for %s. %s",
-		draws, r.ess, min(r.ess, goodESS), goodRHat, bad.list(describeMixing), advice)}}
+		draws, r.ess, min(r.ess, GoodESS), GoodRHat, bad.list(describeMixing), advice)}}
 }
 
 func describeMixing(f *finding) string {

@@ -42,7 +42,7 @@ Exit status: 0 done, 1 failure, 2 input refused, 3 draws delivered but not to be
 	// Whatever fails before a command starts its work is a mistake in the arguments.
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
-	root.AddCommand(newSampleCommand(), newInspectCommand(), newSummaryCommand(), newTargetsCommand())
+	root.AddCommand(newSampleCommand(), newInspectCommand(), newSummaryCommand(), newReportCommand(), newTargetsCommand())
 
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !started {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -24,6 +23,7 @@ type sampleCommand struct {
 	requestFlags
 	server  serverFlags
 	out     string
+	page    pageFile
 	json    bool
 	verbose bool
 }
@@ -52,6 +52,7 @@ Exit status: 0 done, 1 failure, 2 input refused, 3 draws delivered but not to be
 func (s *sampleCommand) groups() []flagGroup {
 	output := func(flags *pflag.FlagSet) {
 		flags.StringVar(&s.out, "out", "", "write the draws to a CSV `FILE`, or with - to standard output")
+		s.page.addFlag(flags)
 		addJSONFlag(flags, &s.json)
 		flags.BoolVarP(&s.verbose, "verbose", "v", false, "also print the plan, and what each chain's warm-up chose")
 	}
@@ -76,32 +77,40 @@ func (s *sampleCommand) run(command *cobra.Command, args []string) error {
 		}
 		defer file.discard()
 	}
+	if err := s.page.create(s.inputs.files(args[0]), &file.output, stdout); err != nil {
+		return err
+	}
+	defer s.page.discard()
 	request, err := s.build(args[0], stderr)
 	if err != nil {
 		return err
 	}
-	start, summary, err := follow(command.Context(), server, request, &file, stderr)
+	s.page.describe(args[0], s.inputs.data, request)
+	start, summary, err := follow(command.Context(), server, request, &file, &s.page, stderr)
 	if err != nil {
 		return err
 	}
 	if err := file.commit(); err != nil {
 		return err
 	}
-	if file.isStdout {
-		stdout = stderr // the summary would spoil the CSV
+	if err := s.page.commit(command.Context(), server, summary); err != nil {
+		return err
+	}
+	if file.isStdout || s.page.isStdout {
+		stdout = stderr // the summary would spoil the file
 	}
 	switch {
 	case s.json:
 	case s.verbose:
 		summary.Notes = append(start.Plan.GetSteps(), summary.Notes...)
 	default:
-		summary.Notes = slices.DeleteFunc(summary.Notes, func(note string) bool { return strings.HasPrefix(note, "Chain ") })
+		summary.Notes = slices.DeleteFunc(summary.Notes, report.AboutOneChain)
 	}
 	return conclude(start, summary, s.json, stdout, stderr)
 }
 
 // follow takes a run's events to its end, or to an interrupt.
-func follow(ctx context.Context, server *client.Client, request *pb.SampleRequest, file *drawsFile, stderr io.Writer) (start *pb.Start, summary *pb.Summary, err error) {
+func follow(ctx context.Context, server *client.Client, request *pb.SampleRequest, file *drawsFile, page *pageFile, stderr io.Writer) (start *pb.Start, summary *pb.Summary, err error) {
 	stream, err := server.Sample(ctx, request)
 	if err != nil {
 		return nil, nil, err
@@ -118,10 +127,12 @@ func follow(ctx context.Context, server *client.Client, request *pb.SampleReques
 		switch e := event.GetEvent().(type) {
 		case *pb.SampleResponse_Start:
 			start = e.Start
+			page.begin(start)
 			report.Warnings(stderr, start.Plan.GetWarnings()...)
 			err = cmp.Or(partial.begin(start, request.Quantiles), file.begin(start))
 		case *pb.SampleResponse_Draws:
 			partial.add(e.Draws)
+			page.add(e.Draws)
 			err = file.write(e.Draws)
 		case *pb.SampleResponse_Diagnostics:
 			partial.latest = e.Diagnostics

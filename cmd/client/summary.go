@@ -8,9 +8,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/hastings/hastings/diag"
 	pb "github.com/hastings/hastings/gen/hastings/v1"
 	"github.com/hastings/hastings/internal/datafile"
 	"github.com/hastings/hastings/internal/report"
+	"github.com/hastings/hastings/internal/wire"
 )
 
 type summaryCommand struct {
@@ -29,12 +31,7 @@ func newSummaryCommand() *cobra.Command {
 The exit status is 3 if the draws are not to be trusted.`,
 		Example: `  hastings summary draws.csv --estimate 'beta[1] > 0'
   hastings summary output_1.csv output_2.csv --monitor mu,tau --quantiles 0.025,0.975`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return errors.New("give at least one FILE of draws")
-			}
-			return nil
-		},
+		Args: someFiles,
 		RunE: s.run,
 	}
 	addFlags(command, flagGroup{"Flags", s.add}, flagGroup{"Server", s.server.add})
@@ -50,20 +47,36 @@ func (s *summaryCommand) add(flags *pflag.FlagSet) {
 	addJSONFlag(flags, &s.json)
 }
 
+func someFiles(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New("give at least one FILE of draws")
+	}
+	return nil
+}
+
 func (s *summaryCommand) run(command *cobra.Command, paths []string) error {
-	server, disconnect, err := s.server.connect()
+	_, summary, err := s.summarise(command, paths)
 	if err != nil {
 		return err
+	}
+	return conclude(nil, summary, s.json, command.OutOrStdout(), command.ErrOrStderr())
+}
+
+// summarise reads the files and has the server judge their draws.
+func (s *summaryCommand) summarise(command *cobra.Command, paths []string) (*datafile.Draws, *pb.Summary, error) {
+	server, disconnect, err := s.server.connect()
+	if err != nil {
+		return nil, nil, err
 	}
 	defer disconnect()
 	var draws datafile.Draws
 	for _, path := range paths {
 		more, err := readFile(path, s.options, datafile.ReadDraws)
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
 		if err := draws.Merge(more); err != nil {
-			return err
+			return nil, nil, err
 		}
 	}
 	report.Notes(command.ErrOrStderr(), draws.Notes)
@@ -74,9 +87,22 @@ func (s *summaryCommand) run(command *cobra.Command, paths []string) error {
 	}
 	response, err := server.SummarizeChains(command.Context(), &s.setup, draws.Chains)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	return conclude(nil, response.Summary, s.json, command.OutOrStdout(), command.ErrOrStderr())
+	judgeDivergences(&draws, response.Summary)
+	return &draws, response.Summary, nil
+}
+
+// judgeDivergences adds to the verdict what the server cannot tell from the draws.
+func judgeDivergences(draws *datafile.Draws, summary *pb.Summary) {
+	var moves []diag.Moves
+	for k, divergent := range draws.Divergent {
+		steps := len(draws.Chains[k]) / len(draws.Names)
+		moves = append(moves, diag.Moves{Steps: steps, Accepted: steps, Divergent: len(divergent)})
+	}
+	judged := wire.Summary(&diag.Summary{Warnings: diag.JudgeMoves(moves)}, nil)
+	summary.Warnings = append(summary.Warnings, judged.Warnings...)
+	summary.Trustworthy = summary.Trustworthy && judged.Trustworthy
 }
 
 // isTrace reports whether a column is one that --trace added.

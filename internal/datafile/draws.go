@@ -31,7 +31,10 @@ type Draws struct {
 	// Chains holds each chain's draws, one after another, with a value for each
 	// name. Chains can differ in length, as when a run was interrupted.
 	Chains [][]float64
-	Notes  []string // what the user should be told
+	// Divergent lists for each chain the draws, from 1, that followed a divergence.
+	// It is nil for a chain whose file does not say.
+	Divergent [][]uint64
+	Notes     []string // what the user should be told
 
 	file string
 }
@@ -50,6 +53,7 @@ func (d *Draws) Merge(other *Draws) error {
 		}
 	}
 	d.Chains, d.Notes = append(d.Chains, other.Chains...), append(d.Notes, other.Notes...)
+	d.Divergent = append(d.Divergent, other.Divergent...)
 	return nil
 }
 
@@ -83,6 +87,7 @@ func ReadDraws(name string, content []byte, opts Options) (*Draws, error) {
 	draws := &Draws{Names: d.names, Notes: r.notes, file: name}
 	for _, number := range slices.Sorted(maps.Keys(d.chains)) {
 		draws.Chains = append(draws.Chains, d.chains[number].values)
+		draws.Divergent = append(draws.Divergent, d.chains[number].divergent)
 	}
 	return draws, nil
 }
@@ -102,6 +107,7 @@ type drawsReader struct {
 
 type savedChain struct {
 	values    []float64
+	divergent []uint64
 	iteration float64 // the last so far
 }
 
@@ -127,7 +133,8 @@ func (d *drawsReader) readHeader() error {
 	}
 	d.numbers = make([]float64, len(d.headings))
 	d.chain, d.iteration = d.counter(chainColumn), d.counter(iterationColumn)
-	if d.divergent = slices.Index(d.headings, "divergent__"); fromStan {
+	d.divergent = slices.IndexFunc(d.headings, func(h string) bool { return h == "divergent__" || h == ".divergent" })
+	if fromStan {
 		return d.findWarmup()
 	}
 	return nil
@@ -184,11 +191,15 @@ func (d *drawsReader) addRow(r row) error {
 		}
 		chain.iteration = d.numbers[d.iteration]
 	}
-	if d.divergent >= 0 && d.numbers[d.divergent] == 1 {
-		d.divergences++
-	}
 	for _, i := range d.kept {
 		chain.values = append(chain.values, d.numbers[i])
+	}
+	if d.divergent >= 0 && chain.divergent == nil {
+		chain.divergent = []uint64{}
+	}
+	if d.divergent >= 0 && d.numbers[d.divergent] == 1 {
+		chain.divergent = append(chain.divergent, uint64(len(chain.values)/len(d.kept)))
+		d.divergences++
 	}
 	return d.reserve(len(d.kept), "a draw")
 }

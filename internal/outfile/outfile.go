@@ -100,6 +100,17 @@ func (f *File) ScratchFolder() string {
 	return filepath.Dir(f.final)
 }
 
+// Replaces reports whether committing f would replace what other commits.
+func (f *File) Replaces(other *File) bool {
+	if f.final == "" || other.final == "" || filepath.Base(f.final) != filepath.Base(other.final) {
+		return false
+	}
+	// The folders are one, by whatever path, if f's temporary file is in both.
+	folder, _ := filepath.Split(other.final)
+	_, err := os.Lstat(folder + filepath.Base(f.Name()))
+	return err == nil
+}
+
 // Commit closes the file and puts it in place.
 func (f *File) Commit() error {
 	if err := f.Close(); err != nil || f.final == "" {

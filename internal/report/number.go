@@ -52,15 +52,16 @@ func fixed(v float64, decimals int) string {
 	return strings.TrimPrefix(text, "+")
 }
 
-// count writes a number of things, such as "1 chain" or "4,000 draws".
-func count[N int | uint32 | uint64](n N, noun string) string {
+// Count writes a number of things, such as "1 chain" or "4,000 draws".
+func Count[N int | uint32 | uint64](n N, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return grouped(n) + " " + noun
+	return Grouped(n) + " " + noun
 }
 
-func grouped[N int | uint32 | uint64](n N) string {
+// Grouped writes a count with commas, such as 4,000.
+func Grouped[N int | uint32 | uint64](n N) string {
 	text := strconv.FormatUint(uint64(n), 10)
 	for i := len(text) - 3; i > 0; i -= 3 {
 		text = text[:i] + "," + text[i:]

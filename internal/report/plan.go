@@ -74,7 +74,7 @@ func describeColumns(columns []*pb.Column, total uint64) string {
 	if total == 0 {
 		return "no values"
 	}
-	return count(total, "value") + ": " + strings.Join(items, ", ")
+	return Count(total, "value") + ": " + strings.Join(items, ", ")
 }
 
 // Targets writes the catalogue, the families and the rewrites.

@@ -60,11 +60,11 @@ func progressLine(request *pb.SampleRequest, s *pb.Summary) string {
 		}
 	}
 	if warming > 0 {
-		return fmt.Sprintf("%s  %s warming up, at step %s", parts[0], count(warming, "chain"), grouped(steps))
+		return fmt.Sprintf("%s  %s warming up, at step %s", parts[0], Count(warming, "chain"), Grouped(steps))
 	}
-	draws := "draws " + grouped(s.Draws)
+	draws := "draws " + Grouped(s.Draws)
 	if request.Draws != nil && request.Ess == nil {
-		draws += " of " + grouped(*request.Draws)
+		draws += " of " + Grouped(*request.Draws)
 	}
 	parts = append(parts, draws)
 
@@ -80,12 +80,12 @@ func progressLine(request *pb.SampleRequest, s *pb.Summary) string {
 	if slowest != "" {
 		goal := ""
 		if request.Ess != nil && len(request.EssOf) == 0 {
-			goal = " of " + grouped(*request.Ess)
+			goal = " of " + Grouped(*request.Ess)
 		}
-		parts = append(parts, "R-hat "+fixed(rHat, 3), "ESS "+grouped(uint64(ess))+goal+" ("+slowest+")")
+		parts = append(parts, "R-hat "+fixed(rHat, 3), "ESS "+Grouped(uint64(ess))+goal+" ("+slowest+")")
 	}
 	if divergent > 0 {
-		parts = append(parts, count(divergent, "divergence"))
+		parts = append(parts, Count(divergent, "divergence"))
 	}
 	return strings.Join(parts, "  ")
 }

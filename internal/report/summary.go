@@ -23,11 +23,7 @@ var endings = map[pb.StopReason]string{
 // leaves out the warnings.
 func Summary(out io.Writer, start *pb.Start, s *pb.Summary) error {
 	w := bufio.NewWriter(out)
-	fmt.Fprintf(w, "%s of %s", count(s.Chains, "chain"), count(s.Draws, "draw"))
-	if start != nil {
-		fmt.Fprintf(w, ", from seed %d", start.Seed)
-	}
-	fmt.Fprintf(w, ".%s\n", endings[s.Reason])
+	fmt.Fprintln(w, Extent(start, s))
 	if s.Draws > 0 {
 		writeStatistics(w, "", s.Values, s.Probabilities)
 		writeStatistics(w, "estimate", s.Estimates, s.Probabilities)
@@ -35,7 +31,7 @@ func Summary(out io.Writer, start *pb.Start, s *pb.Summary) error {
 	for _, m := range s.Marginals {
 		writeMarginal(w, m)
 	}
-	if remarks := remarks(s); len(remarks) > 0 {
+	if remarks := Remarks(s); len(remarks) > 0 {
 		fmt.Fprintln(w)
 		for _, remark := range remarks {
 			paragraph(w, "", remark)
@@ -44,10 +40,27 @@ func Summary(out io.Writer, start *pb.Start, s *pb.Summary) error {
 	return w.Flush()
 }
 
-func writeStatistics(w io.Writer, heading string, values []*pb.Statistics, probabilities []float64) {
-	if len(values) == 0 {
-		return
+// Extent says how many draws there are, and why. Start is nil for saved draws.
+func Extent(start *pb.Start, s *pb.Summary) string {
+	text := Count(s.Chains, "chain") + " of " + Count(s.Draws, "draw")
+	if start != nil {
+		text += fmt.Sprintf(", from seed %d", start.Seed)
 	}
+	return text + "." + endings[s.Reason]
+}
+
+// AboutOneChain reports whether a summary's note concerns a single chain.
+func AboutOneChain(note string) bool { return strings.HasPrefix(note, "Chain ") }
+
+func writeStatistics(w io.Writer, heading string, values []*pb.Statistics, probabilities []float64) {
+	if len(values) > 0 {
+		fmt.Fprintln(w)
+		table(Table(heading, values, probabilities)).write(w, 1)
+	}
+}
+
+// Table gives the cells of a summary: the headings, then a row for each value.
+func Table(heading string, values []*pb.Statistics, probabilities []float64) [][]string {
 	header := []string{heading, "mean", "mcse", "sd"}
 	for _, p := range probabilities {
 		header = append(header, significant(100*p, 10)+"%")
@@ -62,8 +75,7 @@ func writeStatistics(w io.Writer, heading string, values []*pb.Statistics, proba
 		}
 		rows = append(rows, append(row, fixed(v.Rhat, 3), fixed(v.EssBulk, 0), fixed(v.EssTail, 0)))
 	}
-	fmt.Fprintln(w)
-	rows.write(w, 1)
+	return rows
 }
 
 // spread is the scale of a value's draws, which heavy tails do not inflate.
@@ -119,8 +131,8 @@ func writeMarginal(w io.Writer, m *pb.Marginal) {
 	rows.write(w, 0)
 }
 
-// remarks tells, a sentence or two each, the parts of a summary that are not tables.
-func remarks(s *pb.Summary) []string {
+// Remarks tells, a sentence or two each, the parts of a summary that are not tables.
+func Remarks(s *pb.Summary) []string {
 	var all []string
 	add := func(format string, args ...any) { all = append(all, fmt.Sprintf(format, args...)) }
 	if c := s.Criteria; c != nil {
@@ -129,7 +141,7 @@ func remarks(s *pb.Summary) []string {
 	}
 	if r := s.Rejection; r != nil && r.Accepted > 0 {
 		add("Accept-reject kept %s of %s, a rate of %s. The envelope's constant, %s, was %s.",
-			grouped(r.Accepted), count(r.Candidates, "candidate"), significant(s.GetAcceptanceRate(), 3), fromLog(r.LogConstant), bases[r.Basis])
+			Grouped(r.Accepted), Count(r.Candidates, "candidate"), significant(s.GetAcceptanceRate(), 3), fromLog(r.LogConstant), bases[r.Basis])
 		add("The target's normalising constant is %s, with a relative error of %s.", fromLog(r.LogNormaliser), significant(r.LogNormaliserSe, 2))
 	} else if rate := s.AcceptanceRate; rate != nil && *rate < 1 {
 		add("The acceptance rate was %s.%s", toScale(*rate, min(*rate, 0.5)), trajectories(s.Status))
@@ -168,7 +180,7 @@ func trajectories(chains []*pb.ChainStatus) string {
 	if ran == 0 {
 		return ""
 	}
-	text := fmt.Sprintf(" NUTS had %s, a mean tree depth of %s", count(divergent, "divergence"), fixed(depth/ran, 1))
+	text := fmt.Sprintf(" NUTS had %s, a mean tree depth of %s", Count(divergent, "divergence"), fixed(depth/ran, 1))
 	if math.IsNaN(lowest) {
 		return strings.Replace(text, ", a mean", " and a mean", 1) + "."
 	}

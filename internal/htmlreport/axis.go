@@ -1,0 +1,173 @@
+package htmlreport
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// scale maps values to evenly spaced units.
+type scale interface {
+	forward(v float64) float64
+	// ticks gives about n round values between two others.
+	ticks(from, to float64, n int) []float64
+	// remark tells the reader of a scale that is not linear.
+	remark() string
+}
+
+type linearScale struct{}
+
+func (linearScale) forward(v float64) float64 { return v }
+func (linearScale) remark() string            { return "" }
+
+func (linearScale) ticks(from, to float64, n int) (ticks []float64) {
+	step := roundStep(to/float64(n) - from/float64(n))
+	for i, first := 0.0, math.Ceil(from/step); i <= float64(2*n) && (first+i)*step <= to; i++ {
+		ticks = append(ticks, (first+i)*step)
+	}
+	return ticks
+}
+
+// roundStep is the nearest of 1, 2 and 5 times a power of ten.
+func roundStep(step float64) float64 {
+	power := math.Pow(10, math.Floor(math.Log10(step)))
+	for _, m := range [][2]float64{{1.42, 1}, {3.2, 2}, {7.1, 5}} {
+		if step < m[0]*power {
+			return m[1] * power
+		}
+	}
+	return 10 * power
+}
+
+type logScale struct{}
+
+// forward goes by way of Log2, which unlike Log is right for subnormal numbers.
+func (logScale) forward(v float64) float64 { return math.Log2(v) * math.Ln2 / math.Ln10 }
+func (logScale) remark() string            { return "log scale" }
+
+func (s logScale) ticks(from, to float64, n int) (ticks []float64) {
+	low, high := s.forward(from), s.forward(to)
+	step := math.Max(roundStep((high-low)/float64(n)), 1)
+	for power := math.Ceil(low/step) * step; power <= high; power += step {
+		ticks = append(ticks, math.Pow10(int(power)))
+	}
+	return ticks
+}
+
+// tailScale is linear within a unit of its centre, and logarithmic beyond.
+type tailScale struct{ centre, unit float64 }
+
+func (s tailScale) forward(v float64) float64 {
+	return math.Asinh(clamp((v-s.centre)/s.unit, -math.MaxFloat64, math.MaxFloat64))
+}
+
+func (tailScale) remark() string { return "tails compressed" }
+
+func (s tailScale) ticks(from, to float64, n int) (ticks []float64) {
+	step := math.Ceil((s.forward(to) - s.forward(from)) / math.Ln10 / float64(n+1))
+	for power := -math.Floor(308/step) * step; power <= 308; power += step {
+		tick := s.centre
+		if power != 0 {
+			tick += math.Copysign(s.unit*math.Pow10(int(math.Abs(power))), power)
+		}
+		if from <= tick && tick <= to {
+			ticks = append(ticks, tick)
+		}
+	}
+	return ticks
+}
+
+// axis places values along one side of a plot.
+type axis struct {
+	scale scale
+	// low and high are the ends, in the scale's units.
+	low, high float64
+	Ticks     []tick
+	// offset has been taken from each tick's label, if they would be too long.
+	offset float64
+}
+
+type tick struct {
+	// At is the distance along the axis, from 0 to 1.
+	At    float64
+	Label string
+}
+
+// newAxis runs from one value to another, with about the given number of ticks,
+// and a margin at each end as a share of its length.
+func newAxis(s scale, from, to float64, ticks int, margin float64) axis {
+	if from == to {
+		half := max(math.Abs(from)/2, 1e-300)
+		if from == 0 {
+			half = 1
+		}
+		from, to = from-half, to+half
+	}
+	a := axis{scale: s, low: s.forward(from), high: s.forward(to)}
+	pad := a.high*margin - a.low*margin
+	a.low, a.high = max(a.low-pad, -math.MaxFloat64), min(a.high+pad, math.MaxFloat64)
+	values := s.ticks(from, to, ticks)
+	for more := ticks + 1; len(values) < 2 && more < 3*ticks; more++ {
+		values = s.ticks(from, to, more)
+	}
+	if len(values) > 0 && to-from < 1e-4*math.Abs(from) {
+		a.offset = values[0]
+	}
+	for _, v := range values {
+		label := number(v, 7)
+		if a.offset != 0 {
+			label = number(v-a.offset, 2)
+		}
+		a.Ticks = append(a.Ticks, tick{a.at(v), label})
+	}
+	return a
+}
+
+// countAxis is a linear axis with ticks at whole numbers only.
+func countAxis(from, to float64, ticks int, margin float64) axis {
+	return newAxis(countScale{}, from, to, ticks, margin)
+}
+
+type countScale struct{ linearScale }
+
+func (s countScale) ticks(from, to float64, n int) []float64 {
+	if to-from < float64(n) {
+		n = max(int(to-from), 1)
+	}
+	return s.linearScale.ticks(from, max(to, from+1), n)
+}
+
+func (a axis) at(v float64) float64 { return (a.scale.forward(v)/2 - a.low/2) / (a.high/2 - a.low/2) }
+
+// Remark says what is unusual about the axis.
+func (a axis) Remark() string {
+	if a.offset != 0 {
+		return strings.TrimPrefix(a.scale.remark()+", measured from "+number(a.offset, 15), ", ")
+	}
+	return a.scale.remark()
+}
+
+// number writes v briefly, to at most the given number of digits.
+func number(v float64, digits int) string {
+	if v == 0 {
+		return "0"
+	}
+	text := strconv.FormatFloat(v, 'e', digits-1, 64)
+	mantissa, power, _ := strings.Cut(text, "e")
+	exponent, _ := strconv.Atoi(power)
+	if strings.Contains(mantissa, ".") {
+		mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")
+	}
+	if exponent >= -3 && exponent < 5 || digits > 7 && exponent > 0 && exponent < 15 {
+		rounded, _ := strconv.ParseFloat(text, 64)
+		text = strconv.FormatFloat(rounded, 'f', -1, 64)
+	} else {
+		text = fmt.Sprintf("%se%d", mantissa, exponent)
+	}
+	return strings.Replace(text, "-", "−", 2)
+}
+
+func percent(share float64) string { return number(100*share, 2) + "%" }
+
+func clamp(v, low, high float64) float64 { return min(max(v, low), high) }

@@ -16,7 +16,7 @@ linters:
     misspell:
       locale: UK
       # Names that other libraries and the API contract spell the American way.
-      ignore-rules: [canceled, catalog, color, dialog, optimize, summarize]
+      ignore-rules: [canceled, catalog, color, dialog, factorize, optimize, summarize]
   exclusions:
     generated: strict
 formatters:

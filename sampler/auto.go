@@ -16,6 +16,8 @@ const (
 	maxJumps       = 16
 	// localBudget is the share of the work that local moves get beside a tailored proposal.
 	localBudget = 0.1
+	// winningMargin allows for the weights judging a proposal only where it goes.
+	winningMargin = 1.3
 	// briefWarmup is enough for a local move that only backs up an excellent proposal.
 	briefWarmup = 30
 	// settlingSteps are taken with the final mixture of moves before warm-up ends.
@@ -90,7 +92,7 @@ func (k *autoKernel) moveLocally(rng *rand.Rand, s *State, t *Transition) error 
 	}
 	logDensity := s.LogDensity
 	copy(k.last, s.X)
-	i := dist.RandIndex(rng, k.modeShares(s.X))
+	i := max(dist.RandIndex(rng, k.modeShares(s.X)), 0) // the shares are NaN if a distance overflows
 	before := k.shares[i]
 	err := k.locals[i].Step(rng, s, t)
 	if !(rng.Float64()*before < k.modeShares(s.X)[i]) {
@@ -180,8 +182,7 @@ func (k *autoKernel) decide() {
 	}
 	rival, localCost := k.homeMove().price()
 	switch {
-	// The weights judge the proposal only where it goes, so it has to win by a margin.
-	case k.quality.excellent() || k.quality.paretoK <= highParetoK && k.quality.price*1.3 < rival:
+	case k.quality.excellent() || k.quality.paretoK <= highParetoK && k.quality.price*winningMargin < rival:
 		// Several candidates a draw spare the cost of recording and judging repeated points.
 		k.jumps = min(max(int(math.Round(k.quality.price*0.7)), 1), maxJumps)
 		k.localChance = min(localBudget*float64(k.jumps)/localCost, 0.5)

@@ -33,13 +33,18 @@ type peak struct {
 // tamed draws a wild start in towards 0, where a model's terms are usually moderate.
 // From far up an exponential wall a climb is slow, and tends to end on a distant plateau.
 func tamed(target Density, start []float64) []float64 {
-	best, height := start, target.LogDensity(start)
+	first := target.LogDensity(start)
+	best, height := start, first
 	for factor := 0.25; factor > 1e-3; factor /= 4 {
 		x := make([]float64, len(start))
 		vec.Affine(x, start, factor, 0)
 		if h := target.LogDensity(x); h > height+50+3*float64(len(x)) {
 			best, height = x, h
 		}
+	}
+	// Taming undoes the scatter that finds modes, so there it is kept for the very worst starts.
+	if len(start) <= maxModeDim && first > -1e3*math.Abs(height) {
+		return start
 	}
 	return best
 }

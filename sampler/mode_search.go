@@ -57,11 +57,7 @@ func (m *modeSearch) approach(env *Env, target Density, scatter Disperser, dim, 
 		rng, x := rand.New(env.CommonStream(fmt.Sprint("mode search ", i))), make([]float64, dim)
 		for range 20 {
 			if scatter.Disperse(rng, x); isFiniteNumber(target.LogDensity(x)) {
-				// Taming undoes the scatter, so it is kept for the very worst starts.
-				if near := tamed(target, x); target.LogDensity(x) < -1e3*math.Abs(target.LogDensity(near)) {
-					x = near
-				}
-				return approach(target, x)
+				return approach(target, tamed(target, x))
 			}
 		}
 		return &peak{climb: climb{height: math.Inf(-1)}}
@@ -139,7 +135,7 @@ func (m *modeSearch) higherGround(chain int, own *peak) *peak {
 }
 
 // searchBatch is how many starts are tried at a time. Climbs are cheap in few dimensions.
-func searchBatch(dim int) int { return min(max(48/dim, 8), 24) }
+func searchBatch(dim int) int { return min(max(48/dim, 16), 24) }
 
 // choosePeaks gives the peaks that a chain should know, with the one that it starts
 // from last. Chains take the heavier modes in turn, so that R-hat shows whether they

@@ -148,7 +148,7 @@ func (k *tunedNUTS) Persist(a *Archive) {
 		k.gradients.persist(a)
 		k.logDensities.persist(a)
 	}
-	aligned := k.draws.added == k.gradients.added && k.draws.added == k.logDensities.added
+	aligned := k.draws.added == k.gradients.added && k.gradients.added == k.logDensities.added
 	if !(k.reach >= 0 && k.reach <= k.longestReach() && k.step > 0 && k.repeats > 0 && aligned) {
 		a.damaged = true
 	}

@@ -14,6 +14,9 @@ const (
 	// alwaysDenseDim is the most coordinates for which a dense metric is always tried.
 	alwaysDenseDim = 64
 
+	// leastEffective is the effective draws of each coordinate on which a metric must rest.
+	leastEffective = 20
+
 	maxLearning = 2000 // iterations spent on the metric
 	tuningSteps = 30   // iterations that fix the step size
 	trialSteps  = 120  // iterations watched for divergences
@@ -168,7 +171,7 @@ func (k *tunedNUTS) refit(rng *rand.Rand, lastCost float64) (learnt bool) {
 	} else {
 		k.guessStep(rng)
 	}
-	mixing := float64(n)*(1-k.correlation)/(1+k.correlation) >= 20
+	mixing := float64(n) >= leastEffective*k.autocorrelationTime()
 	cheapest := k.cost < longTrajectory/2 || richest && k.cost > 0.75*lastCost && k.iteration >= 2*k.leastLength
 	return k.iteration >= k.leastLength && arrived && steady && mixing && cheapest
 }

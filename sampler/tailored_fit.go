@@ -12,9 +12,10 @@ import (
 const (
 	// defensiveShare of the candidates come from the guards, whose degrees of freedom are usually defensiveDF.
 	defensiveShare, defensiveDF = 0.15, 3
-	// goodPrice is the evaluations for each effective draw that are not worth improving on.
-	goodPrice       = 2
-	hopelessPrice   = 40
+	// Prices are evaluations for each effective draw. A good one is not worth improving on.
+	goodPrice, excellentPrice, hopelessPrice = 2, 3, 40
+	// lowParetoK is a tail that is light enough to ignore.
+	lowParetoK      = 0.3
 	tailoringRounds = 5
 )
 
@@ -44,12 +45,13 @@ type tailor struct {
 // which keeps target/proposal bounded. In few dimensions there is also a copy stretched
 // along each coordinate, since a vague prior on a scale leaves a long, low shelf there.
 func (t *tailor) defended(parts, anchors tMixture, share float64) tMixture {
+	const widening, stretch = 1.3, 5
 	var guards tMixture
 	for _, p := range anchors {
-		guards = append(guards, newTPart(p.widened(1.3, 0, 0), t.tailDF, p.weight))
+		guards = append(guards, newTPart(p.widened(widening, 0, 0), t.tailDF, p.weight))
 		if len(anchors) == 1 && t.dim <= maxTailoredDim {
 			for j := range t.dim {
-				guards = append(guards, newTPart(p.widened(1, j, 5), t.tailDF, 2/float64(t.dim)))
+				guards = append(guards, newTPart(p.widened(1, j, stretch), t.tailDF, 2/float64(t.dim)))
 			}
 		}
 	}
@@ -59,6 +61,7 @@ func (t *tailor) defended(parts, anchors tMixture, share float64) tMixture {
 // chooseTails takes Cauchy tails only for a target that falls slowly far out along some
 // axis. Elsewhere they would only send candidates to where arithmetic breaks down.
 func (t *tailor) chooseTails(e *ellipsoid) {
+	const far, slightFall = 100, 25 // in standard deviations, and in log density
 	x, z := make([]float64, t.dim), make([]float64, t.dim)
 	height := func() float64 {
 		e.place(x, z)
@@ -68,7 +71,7 @@ func (t *tailor) chooseTails(e *ellipsoid) {
 	top := height()
 	for j := range 2 * t.dim {
 		clear(z)
-		if z[j/2] = float64(j%2*200 - 100); height() > top-25 {
+		if z[j/2] = []float64{-far, far}[j%2]; height() > top-slightFall {
 			t.tailDF = 1
 		}
 	}
@@ -93,7 +96,7 @@ func (t *tailor) fit(anchors tMixture) (best tMixture, quality fitQuality) {
 		if best == nil || q.rating() < 1.15*quality.rating() { // a later fit has seen more of the tails
 			best, quality = m, q
 		}
-		good := q.price < goodPrice && q.paretoK < 0.3 && (round > 0 || t.close)
+		good := q.price < goodPrice && q.paretoK < lowParetoK && (round > 0 || t.close)
 		hopeless := math.IsInf(q.price, 1) || round > 0 && quality.price > hopelessPrice
 		if good || hopeless || round > 1 && !improved || round == tailoringRounds-1 {
 			break
@@ -114,12 +117,12 @@ func (t *tailor) fit(anchors tMixture) (best tMixture, quality fitQuality) {
 
 // excellent reports whether no local move is likely to do better.
 func (q fitQuality) excellent() bool {
-	return q.price > 0 && q.price < 3 && q.paretoK <= highParetoK
+	return q.price > 0 && q.price < excellentPrice && q.paretoK <= highParetoK
 }
 
 // rating is the price, made worse if the weights have a heavy tail.
 func (q fitQuality) rating() float64 {
-	return q.price * (1 + 2*min(max(q.paretoK-0.3, 0), 1))
+	return q.price * (1 + 2*min(max(q.paretoK-lowParetoK, 0), 1))
 }
 
 // try draws n candidates, keeps them, and judges their weights.

@@ -215,21 +215,36 @@ func TestPoorTailsAreWarnedOfOrAvoided(t *testing.T) {
 	}
 }
 
+// Divergences come in bursts along a chain, so they are counted on single steps from exact draws.
 func TestDivergencesRaiseTheTargetAcceptance(t *testing.T) {
-	divergences := func(move Move) (n int) {
-		c := tunedCase{move: move, target: bentNormal(1.5)}
-		for i := range 40 {
-			chain := newTunedChain(t, c.recipe(t, nil), c.target, 15, i)
+	const bend, chains = 1.5, 200
+	divergences := func(move Move) (counts []float64, raised []bool) {
+		c := tunedCase{move: move, target: bentNormal(bend)}
+		for i := range chains {
+			chain, count := newTunedChain(t, c.recipe(t, nil), c.target, 15, i), 0.0
 			chain.settle()
-			for range 1000 {
+			for range 300 {
+				fillNormal(chain.rng, chain.state.X)
+				chain.state.X[1] += bend * chain.state.X[0] * chain.state.X[0]
+				chain.state.Stale = true
 				if chain.step(); chain.last.Divergent {
-					n++
+					count++
 				}
 			}
+			counts, raised = append(counts, count), append(raised, strings.Contains(chain.report().Notes[0], "raised"))
 		}
-		return n
+		return counts, raised
 	}
-	if held, free := divergences(Move{Method: NUTS, TargetAcceptance: 0.8}), divergences(Move{Method: NUTS}); held < 100 || 2*free > held {
-		t.Errorf("%d divergences at a fixed target, and %d with the target left free", held, free)
+	// The two runs are the same until a trial fails.
+	held, heldRaised := divergences(Move{Method: NUTS, TargetAcceptance: defaultNUTSAcceptance})
+	free, raised := divergences(Move{Method: NUTS})
+	var n, before, after float64
+	for i := range chains {
+		if raised[i] {
+			n, before, after = n+1, before+held[i], after+free[i]
+		}
+	}
+	if slices.Contains(heldRaised, true) || n < chains/10 || 2*after > before {
+		t.Errorf("%v chains raised their target, which took their divergences from %v to %v", n, before, after)
 	}
 }

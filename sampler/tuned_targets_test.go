@@ -264,7 +264,8 @@ func (c *tunedChain) warm() bool {
 
 // settle runs the whole warm-up, and returns its length.
 func (c *tunedChain) settle() (steps int) {
-	for steps = 1; !c.warm(); steps++ {
+	for settled := false; !settled; steps++ {
+		settled = c.warm()
 	}
 	c.Freeze()
 	return steps

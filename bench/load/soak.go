@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc"
+
+	"github.com/hastings/hastings/client"
+)
+
+const (
+	capMiB = 1024
+	// stall is the server's patience with a caller that has stopped reading.
+	stall = 10 * time.Second
+	// window is fixed, as gRPC would otherwise buffer up to 16 MiB of each slow caller's stream.
+	window = 128 << 10
+)
+
+// soakFlags fit 200 streams, and the server's own needs, under the cap.
+var soakFlags = []string{"--max-memory", "850", "--diagnostics-memory", "2", "--stall-timeout", stall.String()}
+
+// crowd has 200 callers whose streams stay open, and some who come and go beside them.
+var crowd = []struct {
+	name  string
+	count int
+	call  caller
+}{
+	{"slow", 160, readSlowly}, {"stalled", 10, stopReading}, {"cancelled", 30, cancelSoon},
+	{"invalid", 20, askWrongly}, {"ordinary", 10, askProperly},
+}
+
+func soak(ctx context.Context, s *server, length time.Duration) error {
+	before, err := s.read()
+	if err != nil {
+		return err
+	}
+	group, loading := errgroup.WithContext(ctx)
+	loading, stop := context.WithCancel(loading)
+	defer stop()
+	defer time.AfterFunc(length, stop).Stop()
+	calls := make([]atomic.Int64, len(crowd))
+	for k, kind := range crowd {
+		for i := range kind.count {
+			rng := rand.New(rand.NewPCG(uint64(k), uint64(i)))
+			group.Go(func() error {
+				for loading.Err() == nil {
+					err := s.connect(func(c *client.Client) error { return kind.call(loading, c, rng) }, grpc.WithStaticStreamWindowSize(window))
+					if err != nil && loading.Err() == nil {
+						return fmt.Errorf("a %s caller: %w", kind.name, err)
+					}
+					calls[k].Add(1)
+				}
+				return nil
+			})
+		}
+	}
+	var resident, open []float64
+	group.Go(func() error {
+		for pause(loading, length/100) {
+			now, err := s.read()
+			if err != nil {
+				return err
+			}
+			resident, open = append(resident, now.resident), append(open, now.calls)
+		}
+		return nil
+	})
+	if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
+		return err
+	}
+	for k, kind := range crowd {
+		fmt.Printf("%d %s callers made %d calls\n", kind.count, kind.name, calls[k].Load())
+	}
+	after, err := settle(ctx, s, before)
+	if err != nil {
+		return err
+	}
+	return judgeSoak(before, after, resident, open)
+}
+
+// settle gives the server some seconds to notice that everyone has gone.
+func settle(ctx context.Context, s *server, before reading) (after reading, err error) {
+	for range 100 {
+		if after, err = s.read(); err != nil || after.calls == 0 && after.goroutines <= before.goroutines {
+			break
+		}
+		pause(ctx, 200*time.Millisecond)
+	}
+	return after, err
+}
+
+func judgeSoak(before, after reading, resident, open []float64) error {
+	// The first half is left for the buffers to fill.
+	n := len(resident)
+	if n < 8 {
+		return fmt.Errorf("only %d readings were taken", n)
+	}
+	middle, late := quantile(resident[n/2:3*n/4], 0.5), quantile(resident[3*n/4:], 0.5)
+	fmt.Printf("calls at once: median %.0f\n", quantile(open, 0.5))
+	fmt.Printf("resident MiB: median %.0f, %.0f, %.0f and %.0f in the four quarters; %.0f at most\n",
+		quantile(resident[:n/4], 0.5), quantile(resident[n/4:n/2], 0.5), middle, late, after.peak)
+	fmt.Printf("goroutines: %.0f before, %.0f after\n", before.goroutines, after.goroutines)
+	switch {
+	case quantile(open, 0.5) < 200:
+		return errors.New("the load was under 200 calls at once")
+	case after.peak > capMiB:
+		return fmt.Errorf("the server went over %d MiB", capMiB)
+	case late > 1.1*middle:
+		return errors.New("memory was still growing")
+	case after.goroutines > before.goroutines || after.calls > 0:
+		return errors.New("goroutines have leaked")
+	case after.reserved != 0:
+		return fmt.Errorf("%g MiB are still reserved", after.reserved)
+	}
+	return nil
+}

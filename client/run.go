@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"iter"
 	"slices"
 
 	pb "github.com/hastings/hastings/gen/hastings/v1"
@@ -17,27 +18,60 @@ type Run struct {
 	Chains [][]float64
 	// Summary is nil if the run did not finish. Look at its Trustworthy before using the draws.
 	Summary *pb.Summary
+	// Checkpoints holds the latest of each chain, if the request asked for them.
+	Checkpoints []*pb.Checkpoint
 }
 
 // Collect runs a request to its end. With an error, it returns what had come
 // by then, if anything had.
 func (c *Client) Collect(ctx context.Context, request *pb.SampleRequest) (*Run, error) {
-	var run *Run
-	for event, err := range c.Events(ctx, request) {
+	var run Run
+	err := run.gather(c.Events(ctx, request))
+	if run.Start == nil {
+		return nil, err
+	}
+	return &run, err
+}
+
+// Extend takes a run further from its checkpoints, with no new warm-up. The
+// request must be the one that began it, but for its rule for stopping: its Draws
+// is the new total. That request must have set FinalCheckpoints.
+func (c *Client) Extend(ctx context.Context, run *Run, request *pb.SampleRequest) error {
+	if len(run.Checkpoints) == 0 {
+		return errors.New("the run has no checkpoints: its request must set FinalCheckpoints")
+	}
+	r := shallowCopy(request)
+	r.Seed, r.Chains, r.FinalCheckpoints = &run.Start.Seed, &run.Start.Chains, true
+	r.Resume, r.Received = slices.Clone(run.Checkpoints), nil
+	if width := len(run.Start.Plan.GetColumns()); width > 0 {
+		for _, chain := range run.Chains {
+			r.Received = append(r.Received, uint64(len(chain)/width))
+		}
+	}
+	return run.gather(c.Events(ctx, r))
+}
+
+func (r *Run) gather(events iter.Seq2[*pb.SampleResponse, error]) error {
+	for event, err := range events {
 		if err != nil {
-			return run, err
+			return err
 		}
 		switch e := event.Event.(type) {
 		case *pb.SampleResponse_Start:
-			run = &Run{Start: e.Start, Chains: make([][]float64, e.Start.Chains)}
+			if r.Start, r.Summary = e.Start, nil; r.Chains == nil {
+				r.Chains = make([][]float64, e.Start.Chains)
+			}
 		case *pb.SampleResponse_Draws:
-			chain := &run.Chains[e.Draws.Chain-1]
+			chain := &r.Chains[e.Draws.Chain-1]
 			*chain = append(*chain, e.Draws.Values.GetValues()...)
+		case *pb.SampleResponse_Checkpoint:
+			older := func(c *pb.Checkpoint) bool { return c.Chain == e.Checkpoint.Chain }
+			r.Checkpoints = append(slices.DeleteFunc(r.Checkpoints, older), e.Checkpoint)
 		case *pb.SampleResponse_Summary:
-			run.Summary = e.Summary
+			r.Summary = e.Summary
 		}
 	}
-	return run, nil
+	return nil
 }
 
 // Draws returns each chain's draws of one column, such as "beta[1]", or nil if

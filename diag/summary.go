@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 )
 
 // Summary describes the draws of a run.
@@ -56,6 +57,9 @@ func (t *Tracker) Summary(ctx context.Context) (*Summary, error) {
 func (t *Tracker) newSummary() *Summary {
 	return &Summary{Chains: len(t.chains), Probabilities: t.config.Quantiles, Values: make([]Stats, 0, len(t.summarised))}
 }
+
+// ProgressEvery is the usual time between calls of [Tracker.Progress].
+const ProgressEvery = 250 * time.Millisecond
 
 // progressDraws is the number of each value's draws, over all chains, that Progress ranks.
 const progressDraws = 2048

@@ -68,9 +68,6 @@ func persistSource(a *Archive, source *rand.PCG) {
 	_ = source.UnmarshalBinary(state) // any 128 bits will do
 }
 
-// timePerValue spaces large snapshots, so that a run sends no more than 8 MB of them a second.
-const timePerValue = time.Microsecond
-
 // checkpoint sends the pending draws, then a snapshot unless the last is still current.
 func (c *runner) checkpoint() error {
 	if err := c.flush(); err != nil || c.chain == nil || c.saved == c.progress() {
@@ -81,7 +78,7 @@ func (c *runner) checkpoint() error {
 	c.saved = c.progress()
 	return c.offCore(func() error {
 		state := Save(func(a *Archive) { c.persist(a, &p) })
-		c.nextCheckpoint = time.Now().Add(max(r.opts.CheckpointEvery, time.Duration(len(state)*len(r.active))*timePerValue))
+		c.nextCheckpoint = time.Now().Add(max(r.opts.CheckpointEvery, time.Duration(len(state)*len(r.active))*r.opts.CheckpointPace))
 		// The rule goes first, so that whoever holds a chain's snapshot holds a rule no older.
 		if r.opts.Part == nil {
 			if err := r.sendRule(); err != nil {

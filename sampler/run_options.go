@@ -45,8 +45,8 @@ type Options struct {
 	DiagnosticsEvery time.Duration
 
 	// CheckpointEvery, if positive, asks for each chain's [Snapshot] this often.
-	// Large ones come less often.
-	CheckpointEvery time.Duration
+	// Large ones come less often: the run waits CheckpointPace for each number in them.
+	CheckpointEvery, CheckpointPace time.Duration
 	// FinalSnapshots asks for them before the summary, unless the run is cancelled.
 	// The time budget then waits for the steps under way.
 	FinalSnapshots bool
@@ -72,8 +72,6 @@ type Options struct {
 const (
 	DefaultChains = 4
 	DefaultDraws  = 1000
-
-	defaultDiagnosticsEvery = 250 * time.Millisecond
 )
 
 // Check returns the [*InputError] or [*LimitError] with which [Run] would refuse
@@ -87,7 +85,7 @@ func (o Options) Check(plan *Plan) error {
 func (o Options) WithDefaults() Options {
 	o.Chains = cmp.Or(o.Chains, DefaultChains)
 	o.Thin = cmp.Or(o.Thin, 1)
-	o.DiagnosticsEvery = cmp.Or(o.DiagnosticsEvery, defaultDiagnosticsEvery)
+	o.DiagnosticsEvery = cmp.Or(o.DiagnosticsEvery, diag.ProgressEvery)
 	if o.Draws == 0 && o.ESS == 0 && o.TimeBudget == 0 && !o.OpenEnded {
 		o.Draws = DefaultDraws
 	}

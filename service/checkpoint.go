@@ -30,6 +30,8 @@ const (
 	checkpointVersion = 1
 	checkpointMagic   = "HSTC"
 	checkpointPiece   = 1 << 20
+	// checkpointPace keeps a call's periodic checkpoints to 8 MB a second.
+	checkpointPace = time.Microsecond
 )
 
 // packCheckpoint ties a snapshot to its run.
@@ -95,6 +97,7 @@ func unpackResumption(r *pb.SampleRequest, run identity, options *sampler.Option
 		return sampler.Refuse("resume", "there are %d checkpoints for %d chains; send the latest of each", len(r.Resume), options.Chains)
 	}
 	options.CheckpointEvery, options.FinalSnapshots = r.CheckpointEvery.AsDuration(), r.FinalCheckpoints
+	options.CheckpointPace = checkpointPace
 	for _, checkpoint := range r.Resume {
 		snapshot, err := unpackCheckpoint(checkpoint, run)
 		if err != nil {

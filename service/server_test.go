@@ -108,8 +108,10 @@ func TestAStoppingServerFinishesShortCallsAndEndsLongOnes(t *testing.T) {
 		{`"open_ended": true`, time.Millisecond, codes.Unavailable},
 	} {
 		conn, stop := serve(t, Config{Grace: test.grace})
+		c := client.New(conn)
+		c.Patience = -1
 		var last error
-		for event, err := range client.New(conn).Events(t.Context(), request(t, `{"target": {"text": "normal(0, 1)"}, `+test.settings+`}`)) {
+		for event, err := range c.Events(t.Context(), request(t, `{"target": {"text": "normal(0, 1)"}, `+test.settings+`}`)) {
 			if last = err; event.GetStart() != nil {
 				go stop()
 			}

@@ -4,6 +4,7 @@ import (
 	"net"
 
 	"github.com/spf13/pflag"
+	"google.golang.org/grpc"
 
 	"github.com/hastings/hastings/client"
 	"github.com/hastings/hastings/service"
@@ -19,7 +20,7 @@ type serverFlags struct {
 }
 
 func (s *serverFlags) addAddress(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&s.addresses, "server", nil, "call the server at `HOST:PORT`, not one inside this process")
+	flags.StringArrayVar(&s.addresses, "server", nil, "call the server at `HOST:PORT`, not one inside this process (repeatable)")
 	s.credentials.add(flags)
 }
 
@@ -44,22 +45,38 @@ func (s *serverFlags) connect() (*client.Client, func(), error) {
 			err = refuse("--%s is the server's to set: give it to hastings-server", flag.Name)
 		}
 	})
-	if len(s.addresses) > 1 {
-		err = refuse("--server is given %d times, but a run cannot be spread over servers; give one", len(s.addresses))
-	}
 	if err != nil {
 		return nil, nil, err
 	}
-	if _, port, err := net.SplitHostPort(s.addresses[0]); err != nil || port == "" {
-		return nil, nil, refuse("--server must be HOST:PORT, such as 127.0.0.1:50051, not %q", s.addresses[0])
+	var conns []grpc.ClientConnInterface
+	var open []*grpc.ClientConn
+	disconnect := func() {
+		for _, conn := range open {
+			_ = conn.Close()
+		}
 	}
-	options, err := s.credentials.dialOptions(s.addresses[0])
+	for _, address := range s.addresses {
+		conn, err := s.dial(address)
+		if err != nil {
+			disconnect()
+			return nil, nil, err
+		}
+		conns, open = append(conns, conn), append(open, conn)
+	}
+	return client.New(conns[0], conns[1:]...), disconnect, nil
+}
+
+func (s *serverFlags) dial(address string) (*grpc.ClientConn, error) {
+	if _, port, err := net.SplitHostPort(address); err != nil || port == "" {
+		return nil, refuse("--server must be HOST:PORT, such as 127.0.0.1:50051, not %q", address)
+	}
+	options, err := s.credentials.dialOptions(address)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	conn, err := client.Dial(s.addresses[0], options...)
+	conn, err := client.Dial(address, options...)
 	if err != nil {
-		return nil, nil, refuse("--server: %w", err)
+		return nil, refuse("--server: %w", err)
 	}
-	return client.New(conn), func() { _ = conn.Close() }, nil
+	return conn, nil
 }

@@ -59,7 +59,7 @@ func explain(err error, command *cobra.Command) (exit int, message string) {
 // flagOf names the flags that are not spelt like their fields of the request.
 var flagOf = map[string]string{
 	"monitors": "monitor", "summaries": "summarise", "estimates": "estimate", "marginals": "marginal",
-	"blocks": "block", "starts": "inits", "time_budget": "time", "log_constant": "envelope-constant",
+	"resume": "state", "blocks": "block", "starts": "inits", "time_budget": "time", "log_constant": "envelope-constant",
 }
 
 // inTermsOfFlags names the flag, where the server's message starts with a field.

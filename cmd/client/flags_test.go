@@ -76,7 +76,7 @@ func TestRefusals(t *testing.T) {
 		"sample ring --array-order diagonal":       `diagonal`,
 		"sample ring --chains 9 --max-chains 8":    `limit max-chains`,
 		"sample ring --max-chains 8" + server:      `--max-chains is the server's to set`,
-		"sample ring" + server + server:            `--server is given 2 times`,
+		"sample ring --calls 2":                    `need --server`,
 		"sample ring --server 50051":               `must be HOST:PORT`,
 		"sample ring --out no/such/folder.csv":     `cannot write no/such/folder.csv`,
 		"sample ok.bug --out ./ok.bug":             `also the input ok.bug`,

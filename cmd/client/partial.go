@@ -9,13 +9,6 @@ import (
 	"github.com/hastings/hastings/internal/wire"
 )
 
-// A tracker fills a quarter of the memory that it is allowed, and needs some for
-// each value of each chain.
-const (
-	partialMemory         = 128 << 20
-	partialMemoryPerValue = 2 << 10
-)
-
 // partialSummary follows the draws as they come, because a cancelled call brings
 // no summary from the server.
 type partialSummary struct {
@@ -27,18 +20,7 @@ type partialSummary struct {
 }
 
 func (p *partialSummary) begin(start *pb.Start, quantiles []float64) (err error) {
-	for _, c := range start.Plan.GetColumns() {
-		column := diag.Column{Name: c.Name, Fixed: c.Fixed, Role: diag.Ignored}
-		if c.Role == pb.ColumnRole_COLUMN_ROLE_MONITORED {
-			column.Role = diag.Judged
-		}
-		p.columns = append(p.columns, column)
-	}
-	chains := int(start.Chains)
-	p.tracker, err = diag.NewTracker(diag.Config{
-		Columns: p.columns, Chains: chains, Quantiles: quantiles,
-		Memory: partialMemory + partialMemoryPerValue*chains*len(p.columns),
-	})
+	p.tracker, p.columns, err = wire.NewTracker(start, quantiles)
 	return err
 }
 

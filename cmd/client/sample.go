@@ -22,6 +22,7 @@ family also takes lower= and upper=. "hastings targets" lists entries and famili
 type sampleCommand struct {
 	requestFlags
 	server  serverFlags
+	resume  resumeFlags
 	out     string
 	page    pageFile
 	json    bool
@@ -56,28 +57,33 @@ func (s *sampleCommand) groups() []flagGroup {
 		addJSONFlag(flags, &s.json)
 		flags.BoolVarP(&s.verbose, "verbose", "v", false, "also print the plan, and what each chain's warm-up chose")
 	}
-	return append(s.requestFlags.groups(), flagGroup{"Output", output}, flagGroup{"Server", s.server.add})
+	return append(s.requestFlags.groups(), flagGroup{"Output", output}, flagGroup{"Resuming", s.resume.add}, flagGroup{"Server", s.server.add})
 }
 
 func addJSONFlag(flags *pflag.FlagSet, json *bool) {
 	flags.BoolVar(json, "json", false, "print JSON, in the terms of the gRPC API")
 }
 
-func (s *sampleCommand) run(command *cobra.Command, args []string) error {
+func (s *sampleCommand) run(command *cobra.Command, args []string) (err error) {
 	stdout, stderr := command.OutOrStdout(), command.ErrOrStderr()
 	server, disconnect, err := s.server.connect()
 	if err != nil {
 		return err
 	}
 	defer disconnect()
+	inputs, err := s.resume.open(s.inputs.files(args[0]))
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, s.resume.close()) }()
 	var file drawsFile
 	if command.Flags().Changed("out") {
-		if file, err = createDrawsFile(s.out, s.inputs.files(args[0]), stdout); err != nil {
+		if file, err = createDrawsFile(s.out, inputs, stdout); err != nil {
 			return err
 		}
 		defer file.discard()
 	}
-	if err := s.page.create(s.inputs.files(args[0]), &file.output, stdout); err != nil {
+	if err := s.page.create(inputs, &file.output, stdout); err != nil {
 		return err
 	}
 	defer s.page.discard()
@@ -85,9 +91,15 @@ func (s *sampleCommand) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := s.resume.configure(server, len(s.server.addresses) == 0, request, stderr); err != nil {
+		return err
+	}
+	if err := s.resume.tidy(&file.output, &s.page.output); err != nil {
+		return err
+	}
 	s.page.describe(args[0], s.inputs.data, request)
-	start, summary, err := follow(command.Context(), server, request, &file, &s.page, stderr)
-	if err != nil {
+	start, summary, err := s.follow(command.Context(), server, request, &file, stderr)
+	if err = cmp.Or(err, s.resume.close()); err != nil {
 		return err
 	}
 	if err := file.commit(); err != nil {
@@ -110,16 +122,12 @@ func (s *sampleCommand) run(command *cobra.Command, args []string) error {
 }
 
 // follow takes a run's events to its end, or to an interrupt.
-func follow(ctx context.Context, server *client.Client, request *pb.SampleRequest, file *drawsFile, page *pageFile, stderr io.Writer) (start *pb.Start, summary *pb.Summary, err error) {
-	stream, err := server.Sample(ctx, request)
-	if err != nil {
-		return nil, nil, err
-	}
-	request.Target = nil // the data may be large, and the server has its own copy
+func (s *sampleCommand) follow(ctx context.Context, server *client.Client, request *pb.SampleRequest, file *drawsFile, stderr io.Writer) (start *pb.Start, summary *pb.Summary, err error) {
 	progress := report.NewProgress(stderr, request)
 	defer progress.Clear()
+	server.OnBreak = func(b client.Break) { progress.Interject(describeBreak(b)) }
 	var partial partialSummary
-	for event, err := range client.Receive(stream) {
+	for event, err := range s.resume.record(server.Events(ctx, request)) {
 		if err != nil && ctx.Err() != nil && partial.hasDraws() {
 			summary, err = partial.summarise(context.WithoutCancel(ctx), request.OpenEnded)
 			return start, summary, err
@@ -127,12 +135,15 @@ func follow(ctx context.Context, server *client.Client, request *pb.SampleReques
 		switch e := event.GetEvent().(type) {
 		case *pb.SampleResponse_Start:
 			start = e.Start
-			page.begin(start)
+			if server.Patience < 0 {
+				request.Target, request.Resume = nil, nil // they may be large, and will not be sent again
+			}
+			s.page.begin(start)
 			report.Warnings(stderr, start.Plan.GetWarnings()...)
 			err = cmp.Or(partial.begin(start, request.Quantiles), file.begin(start))
 		case *pb.SampleResponse_Draws:
 			partial.add(e.Draws)
-			page.add(e.Draws)
+			s.page.add(e.Draws)
 			err = file.write(e.Draws)
 		case *pb.SampleResponse_Diagnostics:
 			partial.latest = e.Diagnostics

@@ -91,6 +91,12 @@ func createBeside(path string) (*File, error) {
 	return &File{File: temp, final: path}, nil
 }
 
+// IsTemporary reports whether a name, with no folder, is of the kind that a file has until Commit.
+func IsTemporary(name string) bool {
+	matches, _ := filepath.Match(".hastings-*.tmp", name) // the pattern is well formed
+	return matches
+}
+
 // ScratchFolder names a folder with room for a copy of the file, or gives ""
 // for the system's temporary folder.
 func (f *File) ScratchFolder() string {

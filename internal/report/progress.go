@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"strings"
+	"sync"
 
 	"golang.org/x/term"
 
@@ -14,14 +15,16 @@ import (
 
 // Progress is one line that follows a run. It shows only on a terminal.
 type Progress struct {
+	out      io.Writer
 	terminal *os.File
 	request  *pb.SampleRequest
+	mu       sync.Mutex
 	shown    int // the length of the line on show
 }
 
 // NewProgress returns the progress line of a request.
 func NewProgress(w io.Writer, request *pb.SampleRequest) *Progress {
-	p := &Progress{request: request}
+	p := &Progress{out: w, request: request}
 	if file, isFile := w.(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
 		p.terminal = file
 	}
@@ -33,6 +36,8 @@ func (p *Progress) Show(s *pb.Summary) {
 	if p.terminal == nil {
 		return
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	line := []rune(oneLine.Replace(Plain(progressLine(p.request, s))))
 	// A line that wrapped could not be redrawn.
 	if width, _, err := term.GetSize(int(p.terminal.Fd())); err == nil && width > 0 {
@@ -44,6 +49,20 @@ func (p *Progress) Show(s *pb.Summary) {
 
 // Clear removes the line, and any ^C that the terminal echoed after it.
 func (p *Progress) Clear() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.clear()
+}
+
+// Interject prints a line that stays, on a terminal or not. Any goroutine may call it.
+func (p *Progress) Interject(line string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.clear()
+	fmt.Fprintln(p.out, line)
+}
+
+func (p *Progress) clear() {
 	if p.shown > 0 {
 		fmt.Fprintf(p.terminal, "\r%*s\r", p.shown+len("^C"), "")
 		p.shown = 0

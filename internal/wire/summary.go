@@ -41,3 +41,28 @@ func Summary(s *diag.Summary, columns []diag.Column) *pb.Summary {
 	}
 	return packed
 }
+
+// A tracker fills a quarter of the memory that it is allowed, and needs some for
+// each value of each chain.
+const (
+	trackerMemory         = 128 << 20
+	trackerMemoryPerValue = 2 << 10
+)
+
+// NewTracker returns a tracker of the monitored values among a run's draws, and its columns.
+func NewTracker(start *pb.Start, quantiles []float64) (*diag.Tracker, []diag.Column, error) {
+	var columns []diag.Column
+	for _, c := range start.Plan.GetColumns() {
+		column := diag.Column{Name: c.Name, Fixed: c.Fixed, Role: diag.Ignored}
+		if c.Role == pb.ColumnRole_COLUMN_ROLE_MONITORED {
+			column.Role = diag.Judged
+		}
+		columns = append(columns, column)
+	}
+	chains := int(start.Chains)
+	tracker, err := diag.NewTracker(diag.Config{
+		Columns: columns, Chains: chains, Quantiles: quantiles,
+		Memory: trackerMemory + trackerMemoryPerValue*chains*len(columns),
+	})
+	return tracker, columns, err
+}

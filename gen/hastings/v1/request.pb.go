@@ -138,8 +138,8 @@ type SampleRequest struct {
 	// The time between diagnostics. The default is a quarter of a second. They
 	// come less often if they would take a twentieth of the run's time.
 	DiagnosticsEvery *durationpb.Duration `protobuf:"bytes,26,opt,name=diagnostics_every,json=diagnosticsEvery,proto3" json:"diagnostics_every,omitempty"`
-	// Asks for each chain's checkpoint this often, and when the server shuts down.
-	// They come less often if they would take a fiftieth of the run's time.
+	// Asks for each chain's checkpoint this often, or less if they would take over
+	// 8 MB a second. A server that is shutting down sends them in any case.
 	CheckpointEvery *durationpb.Duration `protobuf:"bytes,27,opt,name=checkpoint_every,json=checkpointEvery,proto3" json:"checkpoint_every,omitempty"`
 	// Asks for checkpoints before the summary, with which to extend the run.
 	FinalCheckpoints bool `protobuf:"varint,28,opt,name=final_checkpoints,json=finalCheckpoints,proto3" json:"final_checkpoints,omitempty"`

@@ -3,6 +3,7 @@ package htmlreport
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -49,7 +50,7 @@ func (logScale) remark() string            { return "log scale" }
 func (s logScale) ticks(from, to float64, n int) (ticks []float64) {
 	low, high := s.forward(from), s.forward(to)
 	step := math.Max(roundStep((high-low)/float64(n)), 1)
-	for power := math.Ceil(low/step) * step; power <= high; power += step {
+	for power := math.Ceil(low/step) * step; power <= high+1e-9; power += step {
 		ticks = append(ticks, math.Pow10(int(power)))
 	}
 	return ticks
@@ -107,12 +108,15 @@ func newAxis(s scale, from, to float64, ticks int, margin float64) axis {
 	a := axis{scale: s, low: s.forward(from), high: s.forward(to)}
 	pad := a.high*margin - a.low*margin
 	a.low, a.high = max(a.low-pad, -math.MaxFloat64), min(a.high+pad, math.MaxFloat64)
+	if s == (linearScale{}) {
+		from, to = a.low, a.high // so that a bound, which the draws only approach, gets its tick
+	}
 	values := s.ticks(from, to, ticks)
 	for more := ticks + 1; len(values) < 2 && more < 3*ticks; more++ {
 		values = s.ticks(from, to, more)
 	}
 	if len(values) > 0 && to-from < 1e-4*math.Abs(from) {
-		a.offset = values[0]
+		a.offset = slices.MinFunc(values, func(a, b float64) int { return len(number(a, 15)) - len(number(b, 15)) })
 	}
 	for _, v := range values {
 		label := number(v, 7)
@@ -159,7 +163,7 @@ func number(v float64, digits int) string {
 	if strings.Contains(mantissa, ".") {
 		mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")
 	}
-	if exponent >= -3 && exponent < 5 || digits > 7 && exponent > 0 && exponent < 15 {
+	if exponent >= -4 && exponent < 6 || digits > 7 && exponent > 0 && exponent < 15 {
 		rounded, _ := strconv.ParseFloat(text, 64)
 		text = strconv.FormatFloat(rounded, 'f', -1, 64)
 	} else {

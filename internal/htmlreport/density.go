@@ -1,16 +1,11 @@
 package htmlreport
 
 import (
-	"cmp"
 	"math"
 	"slices"
-
-	pb "github.com/hastings/hastings/gen/hastings/v1"
 )
 
 const (
-	// mostBars is the most integers that get a bar each.
-	mostBars = 60
 	// curvePoints is the resolution of a chain's density.
 	curvePoints = 120
 	// atomShare of the draws at one whole number is a point mass, not a density.
@@ -20,16 +15,21 @@ const (
 // window is the range that the picture of the distribution covers: that of the
 // draws, less any long tails, and widened to take in the bulk of the truth.
 func (v *value) window(s scale, t *truth) (from, to float64) {
-	from, to = v.sorted[0], v.sorted[len(v.sorted)-1]
+	from, to = v.lowestOn(s, v.sorted[0]), v.sorted[len(v.sorted)-1]
 	if low, high := v.quantile(0.05), v.quantile(0.95); s != (logScale{}) && low < high && (!v.discrete || to-from >= mostBars) {
 		reach := 0.75*high - 0.75*low
-		from, to = max(from, low-reach), min(to, high+reach)
-	}
-	if t != nil {
-		if low := t.quantile(0.05); low > 0 || s != (logScale{}) {
-			from = min(from, low)
+		if from < low-2*reach {
+			from = low - reach
 		}
-		to = max(to, t.quantile(0.95))
+		if to > high+2*reach {
+			to = high + reach
+		}
+	}
+	if t != nil && t.quantile(0.05) < from && (s != logScale{} || t.quantile(0.002) > 0) {
+		from = t.quantile(0.002)
+	}
+	if t != nil && t.quantile(0.95) > to {
+		to = t.quantile(0.998)
 	}
 	if v.discrete {
 		return math.Floor(from), math.Ceil(to)
@@ -42,59 +42,17 @@ func (v *value) distribution(t *truth) *plot {
 	s := v.bulkScale()
 	from, to := v.window(s, t)
 	var p *plot
-	if v.discrete || from == to {
-		p = v.probabilities(from, to, t)
-	} else {
+	switch {
+	case v.discrete:
+		p = v.integerBars(from, to, t)
+	case t == nil && v.hasFewLevels(), from == to:
+		return v.levelBars(slices.Compact(slices.Clone(v.sorted)))
+	default:
 		p = v.density(s, from, to, t)
 	}
 	if outside := 1 - v.shareUpTo(to) + v.shareBelow(from); outside > 1e-9 {
-		p.notef("%s of the draws lie beyond this range.", percent(outside))
+		p.notef("%s of draws lie outside.", percent(outside))
 	}
-	return p
-}
-
-// probabilities draws a bar for each integer, or for each run of them if they are many.
-func (v *value) probabilities(from, to float64, t *truth) *plot {
-	p := &plot{Kind: "density", Title: "Probability"}
-	width := math.Ceil((to - from + 1) / mostBars)
-	bars := layer{Shape: boxes, Class: "pooled"}
-	var centres []float64
-	for i := range int((to-from)/width) + 1 {
-		left := from + float64(i)*width
-		centre := left + (width-1)/2
-		bars.addBox(centre-0.42*width, 0, centre+0.42*width, (v.shareUpTo(left+width-1)-v.shareBelow(left))/width)
-		centres = append(centres, centre)
-	}
-	p.add(bars)
-	top := slices.Max(bars.y2)
-	for k, c := range v.coloured() {
-		marks := layer{Shape: dots, Class: c.class(), y: make([]float64, len(centres))}
-		for _, centre := range centres {
-			marks.x = append(marks.x, centre+0.7*width*((float64(k)+0.5)/float64(len(v.coloured()))-0.5))
-		}
-		for _, x := range c.kept {
-			if bar := math.Floor((x - from) / width); bar >= 0 && bar < float64(len(centres)) {
-				marks.y[int(bar)] += 1 / width / float64(len(c.kept))
-			}
-		}
-		if len(v.chains) > 1 {
-			p.add(marks)
-			top = max(top, slices.Max(marks.y))
-		}
-	}
-	if t != nil {
-		steps := layer{Shape: line, Class: "truth exact"}
-		for _, centre := range centres {
-			mean := (t.cdf(centre+(width-1)/2) - t.cdf(centre-(width+1)/2)) / width
-			steps.x, steps.y = append(steps.x, centre-width/2, centre+width/2, math.NaN()), append(steps.y, mean, mean, mean)
-			top = max(top, mean)
-		}
-		p.add(steps)
-	}
-	if width > 1 {
-		p.notef("Each bar is the mean over %s integers.", number(width, 15))
-	}
-	p.X, p.Y = countAxis(from-0.5, from+float64(len(centres))*width-0.5, 5, 0.01), heightAxis(top)
 	return p
 }
 
@@ -124,7 +82,7 @@ func (v *value) density(s scale, from, to float64, t *truth) *plot {
 		// Silverman's rule.
 		bandwidth := 0.9 * spread * math.Pow(float64(len(v.chains[0].kept)), -0.2)
 		for _, c := range v.coloured() {
-			curve := g.smooth(c.kept, bandwidth, from == v.sorted[0], to == v.sorted[len(v.sorted)-1])
+			curve := g.smooth(finiteOnly(slices.Clone(c.kept)), bandwidth, from == v.sorted[0], to == v.sorted[len(v.sorted)-1])
 			curve.Class = c.class()
 			p.add(curve)
 			top = max(top, slices.Max(curve.y))
@@ -228,41 +186,4 @@ func (g grid) smooth(draws []float64, bandwidth float64, reflectLow, reflectHigh
 		curve.x, curve.y = append(curve.x, g.point((float64(i)+0.5)/curvePoints)), append(curve.y, sum/weights)
 	}
 	return curve
-}
-
-// marginal draws a density that the server averaged from full conditionals.
-func marginal(m *pb.Marginal) *plot {
-	order := make([]int, 0, len(m.Grid))
-	for i := range m.Grid {
-		if finite(m.Grid[i]) && finite(m.Density[i]) {
-			order = append(order, i)
-		}
-	}
-	if len(order) == 0 {
-		return nil
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(m.Grid[a], m.Grid[b]) })
-	curve, edges := layer{Shape: line, Class: "c1 estimate"}, layer{Shape: band, Class: "c1 interval"}
-	bars, whiskers, top := layer{Shape: boxes, Class: "pooled"}, layer{Shape: line, Class: "c1 estimate"}, 0.0
-	for _, i := range order {
-		x, y := m.Grid[i], m.Density[i]
-		low, high := lower(y, m.Lower[i]), higher(y, m.Upper[i])
-		curve.x, curve.y = append(curve.x, x), append(curve.y, y)
-		edges.x, edges.y, edges.y2 = append(edges.x, x), append(edges.y, low), append(edges.y2, high)
-		bars.addBox(x-0.42, 0, x+0.42, y)
-		whiskers.x, whiskers.y = append(whiskers.x, x, x, math.NaN()), append(whiskers.y, low, high, 0)
-		top = max(top, high)
-	}
-	from, to := curve.x[0], curve.x[len(order)-1]
-	p := &plot{Kind: "marginal", Title: "Density of " + m.Name, X: newAxis(linearScale{}, from, to, 5, 0.02), Y: heightAxis(top)}
-	if p.Layers = []layer{edges, curve}; len(order) == 1 {
-		p.Layers[1].Shape = dots
-	}
-	if m.Discrete {
-		p.Title, p.X, p.Layers = "Probability of "+m.Name, countAxis(from-0.5, to+0.5, 5, 0.01), []layer{bars, whiskers}
-	}
-	if !m.Exact {
-		p.notef("The conditionals were normalised numerically.")
-	}
-	return p
 }

@@ -16,6 +16,8 @@ const (
 	// at most traceSpans.
 	fullTrace  = 1500
 	traceSpans = 300
+	// A trace with fewer effective draws than this has room for bolder lines.
+	fewWiggles = 200
 	rankBins   = 20
 )
 
@@ -28,8 +30,8 @@ func (v *value) coloured() []valueChain { return v.chains[:min(len(v.chains), co
 func (v *value) trace() *plot {
 	longest := slices.MaxFunc(v.chains, func(a, b valueChain) int { return a.draws - b.draws })
 	p := &plot{Kind: "trace", Title: "Trace", X: countAxis(0, float64(longest.draws), 4, 0.004)}
-	if p.Y = newAxis(v.fullScale(), v.least, v.most, 4, 0.08); v.discrete && p.Y.scale == (linearScale{}) {
-		p.Y = countAxis(v.least, v.most, 4, 0.08)
+	if p.Y = v.fullAxis(v.fullScale(), 4, 0.08); v.effectiveDraws() < fewWiggles {
+		p.Kind = "trace sparse"
 	}
 	group := 1
 	if longest.draws > fullTrace {
@@ -140,6 +142,7 @@ const (
 )
 
 // autocorrelation draws each chain's, out to where the ESS says it should have died away.
+// It returns nil if no chain has one.
 func (v *value) autocorrelation() *plot {
 	draws := float64(len(v.chains[0].kept) * v.stride)
 	reach := leastLags
@@ -151,7 +154,7 @@ func (v *value) autocorrelation() *plot {
 	p := &plot{Kind: "autocorrelation", Title: "Autocorrelation by lag"}
 	if stride > 1 && reach < leastLags*stride {
 		stride, series = 1, func(c valueChain) []float64 { return c.column(c.opening, v.column) }
-		p.notef("From each chain's first %s.", report.Count(len(series(v.chains[0])), "draw"))
+		p.notef("Draws 1 to %s.", report.Grouped(len(series(v.chains[0]))))
 	}
 	lags := max(min(reach/stride, len(series(v.chains[0]))/2), 1)
 	lowest, missing := -0.1, 0
@@ -167,7 +170,10 @@ func (v *value) autocorrelation() *plot {
 			p.add(curve)
 		}
 	}
-	p.X, p.Y = countAxis(0, float64(lags*stride), 4, 0.01), newAxis(linearScale{}, lowest, 1, 3, 0.04)
+	if len(p.Layers) == 0 {
+		return nil
+	}
+	p.X, p.Y = countAxis(0, float64(lags*stride), 3, 0.01), newAxis(linearScale{}, lowest, 1, 3, 0.04)
 	if p.addLevel(0); missing > 0 {
 		p.notef("Undefined for %s: constant or not finite.", report.Count(missing, "chain"))
 	}

@@ -45,7 +45,8 @@ const (
 //go:embed page.html page.css
 var templates embed.FS
 
-// Write writes the page.
+// Write writes the page. If the draws disagree with the truth, it first adds that
+// to the warnings and the verdict of the run's summary.
 func Write(out io.Writer, run *Run) error {
 	// Parsing here, not at start-up, spares the runs that write no report.
 	t, err := template.New("page.html").Funcs(template.FuncMap{
@@ -101,24 +102,20 @@ func newPage(run *Run) *page {
 			p.Remarks = append(p.Remarks, remark)
 		}
 	}
-	warnings := slices.Clone(s.Warnings)
-	for _, message := range run.Start.GetPlan().GetWarnings() {
-		warnings = append(warnings, &pb.Warning{Message: message})
-	}
 	for _, m := range s.Marginals {
 		if plot := marginal(m); plot != nil {
 			p.Marginals = append(p.Marginals, plot)
 		}
 	}
 	if s.Draws > 0 {
-		warnings = append(warnings, p.addValues(run)...)
+		p.addValues(run)
 	}
-	p.Verdict = newVerdict(run, warnings)
+	p.Verdict = newVerdict(run)
 	return p
 }
 
-// addValues adds the tables and the plots, and returns any warnings that they give rise to.
-func (p *page) addValues(run *Run) (warnings []*pb.Warning) {
+// addValues adds the tables and the plots.
+func (p *page) addValues(run *Run) {
 	s, record := run.Summary, run.Record
 	columns := map[string]int{}
 	for j, column := range record.columns {
@@ -142,9 +139,6 @@ func (p *page) addValues(run *Run) (warnings []*pb.Warning) {
 		if j, recorded := columns[stats.Name]; recorded && len(plotted) < plottedValues {
 			v := record.value(j, stats)
 			t := p.findTruth(run, v)
-			if t != nil {
-				warnings = disagreement(v, t)
-			}
 			plotted, anchors[v.Name] = append(plotted, v), "value-"+strconv.Itoa(len(plotted)+1)
 			p.Values = append(p.Values, v.plots(anchors[v.Name], t))
 		}
@@ -165,7 +159,6 @@ func (p *page) addValues(run *Run) (warnings []*pb.Warning) {
 		}
 	}
 	p.Pairs = newPairs(slices.DeleteFunc(paired, func(v *value) bool { return !v.varies() }), record.divergences())
-	return warnings
 }
 
 // findTruth gives the value's true distribution, or nil.
@@ -177,6 +170,9 @@ func (p *page) findTruth(run *Run, v *value) *truth {
 	if err != nil {
 		p.Omissions = append(p.Omissions, fmt.Sprintf("The true density is not drawn: %v.", err))
 		return nil
+	}
+	if warning := disagreement(v, t); warning != nil {
+		run.Summary.Warnings, run.Summary.Trustworthy = append(run.Summary.Warnings, warning), false
 	}
 	v.discrete = t.discrete
 	p.Legend = append(p.Legend, key{"truth", "true distribution"})
@@ -192,7 +188,7 @@ func (v *value) plots(anchor string, t *truth) valuePlots {
 	}
 	switch {
 	case v.varies():
-		all.Plots = []*plot{v.trace(), v.distribution(t), v.ranks(), v.autocorrelation()}
+		all.Plots = slices.DeleteFunc([]*plot{v.trace(), v.distribution(t), v.ranks(), v.autocorrelation()}, func(p *plot) bool { return p == nil })
 	case len(v.sorted) > 0:
 		all.Remarks = append(all.Remarks, "Every finite draw is "+number(v.least, 15)+".")
 		if v.nonFinite == 0 {

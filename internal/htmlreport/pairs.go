@@ -16,11 +16,14 @@ const (
 	// Each panel shows at most this many ordinary draws, and this many divergent ones.
 	pairedDraws     = 1000
 	pairedDivergent = 400
+	// jitter is the most that an integer is moved, to tell its draws apart.
+	jitter = 0.25
 )
 
 // pairs is the lower triangle of a matrix of scatter plots.
 type pairs struct {
 	Rows                   [][]*plot
+	Jittered               bool
 	Sides                  []side
 	Shown, Draws           int
 	Divergent, Divergences int
@@ -86,7 +89,7 @@ func newPairs(values []*value, divergences int) *pairs {
 		if p.Sides = append(p.Sides, s); i > 0 {
 			p.Rows = append(p.Rows, row)
 		}
-		p.Shown, p.Divergent = len(s.draws), len(s.divergent)
+		p.Shown, p.Divergent, p.Jittered = len(s.draws), len(s.divergent), p.Jittered || s.axis.scale == countScale{}
 	}
 	return p
 }
@@ -111,12 +114,10 @@ func newSide(v *value, diverged bool) side {
 	if diverged && v.spansFactor(50, 0.001) {
 		scale = logScale{} // which opens up the neck of a funnel
 	}
-	s.axis = newAxis(scale, v.least, v.most, 3, 0.05)
-	if v.discrete && scale == (linearScale{}) {
-		s.axis = countAxis(v.least-0.4, v.most+0.4, 3, 0.05)
-		jitter := rand.New(rand.NewPCG(1, uint64(v.column)))
+	if s.axis = v.fullAxis(scale, 3, 0.05); s.scale == (countScale{}) {
+		rng := rand.New(rand.NewPCG(1, uint64(v.column)))
 		for i := range s.draws {
-			s.draws[i] += 0.6 * (jitter.Float64() - 0.5)
+			s.draws[i] += jitter * (2*rng.Float64() - 1)
 		}
 	}
 	return s

@@ -32,7 +32,10 @@ const (
 	totalTolerance = 0.05
 )
 
-var errNoIntegral = errors.New("it could not be normalised, and may be improper")
+var (
+	errNoIntegral = errors.New("it could not be normalised, and may be improper")
+	errTooNarrow  = errors.New("some of its mass is too concentrated for floating-point numbers")
+)
 
 func newTruth(v *value, logDensity LogDensity) (*truth, error) {
 	t, logs := &truth{discrete: v.fixed}, map[float64]float64{}
@@ -55,6 +58,11 @@ func newTruth(v *value, logDensity LogDensity) (*truth, error) {
 		t.x = append(t.x, points...)
 		t.integrate(logs)
 		points, uncertain = t.refine(logs)
+	}
+	for i, x := range t.x {
+		if !t.discrete && t.density[i]*(math.Nextafter(x, math.Inf(1))-x) > 2*cellTolerance {
+			return nil, errTooNarrow
+		}
 	}
 	// Mass in the outermost decade means a tail too heavy to integrate.
 	last := len(t.x) - 1

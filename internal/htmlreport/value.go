@@ -47,10 +47,14 @@ func (r *Record) value(column int, statistics *pb.Statistics) *value {
 			v.least, v.most = lower(v.least, low[i]), higher(v.most, high[i])
 		}
 	}
-	v.sorted = slices.DeleteFunc(v.sorted, func(x float64) bool { return !finite(x) })
+	v.sorted = finiteOnly(v.sorted)
 	slices.Sort(v.sorted)
 	v.discrete = (v.fixed || v.least < v.most) && !slices.ContainsFunc(v.sorted, func(x float64) bool { return !whole(x) })
 	return v
+}
+
+func finiteOnly(draws []float64) []float64 {
+	return slices.DeleteFunc(draws, func(x float64) bool { return !finite(x) })
 }
 
 // extremes gives the least and the greatest draw of a column in each span.
@@ -91,7 +95,7 @@ func (v *value) effectiveDraws() float64 {
 // share p at each end, spread over more than the given factor.
 func (v *value) spansFactor(factor, p float64) bool {
 	low, median, high := v.quantile(p), v.quantile(0.5), v.quantile(1-p)
-	return !v.discrete && v.least > 0 && high > factor*low && high-median > 3*(median-low)
+	return !v.discrete && v.least >= 0 && low > 0 && high > factor*low && high-median > 3*(median-low)
 }
 
 // bulkScale suits the middle of the draws.
@@ -100,6 +104,22 @@ func (v *value) bulkScale() scale {
 		return logScale{}
 	}
 	return linearScale{}
+}
+
+// lowestOn is the given draw, unless it has underflowed to 0 and the scale cannot show that.
+func (v *value) lowestOn(s scale, draw float64) float64 {
+	if s == (logScale{}) && draw == 0 {
+		return v.sorted[slices.IndexFunc(v.sorted, func(x float64) bool { return x > 0 })]
+	}
+	return draw
+}
+
+// fullAxis spans all the draws.
+func (v *value) fullAxis(s scale, ticks int, margin float64) axis {
+	if v.discrete && s == (linearScale{}) {
+		return countAxis(v.least-jitter, v.most+jitter, ticks, margin)
+	}
+	return newAxis(s, v.lowestOn(s, v.least), v.most, ticks, margin)
 }
 
 // heavyTail is how many times the range of the draws exceeds that of their middle

@@ -25,17 +25,23 @@ type fact struct {
 	Poor                  bool
 }
 
-func newVerdict(run *Run, warnings []*pb.Warning) verdict {
-	v := verdict{Level: "good", Headline: "No sign of trouble", Facts: facts(run), Warnings: slices.Clone(warnings),
+func newVerdict(run *Run) verdict {
+	warnings := slices.Clone(run.Summary.Warnings)
+	for _, message := range run.Start.GetPlan().GetWarnings() {
+		warnings = append(warnings, &pb.Warning{Message: message})
+	}
+	v := verdict{Level: "good", Headline: "No sign of trouble", Facts: facts(run), Warnings: warnings,
 		Explanation: "The draws pass every check of convergence. No such check can find a region that no chain visited."}
 	slices.SortStableFunc(v.Warnings, func(a, b *pb.Warning) int { return graveness(b) - graveness(a) })
 	switch {
-	case !run.Summary.Trustworthy || slices.ContainsFunc(warnings, (*pb.Warning).GetGrave):
+	case !run.Summary.Trustworthy:
 		v.Level, v.Headline = "bad", "Do not trust these draws"
 		v.Explanation = "They may not represent the target, so any estimate on this page could be wrong by more than its stated error."
 	case len(warnings) > 0:
-		v.Level, v.Headline = "fair", "Usable, with care"
-		v.Explanation = "Nothing shows that the draws are wrong, but read the warnings before you rely on them."
+		v.Level, v.Headline = "fair", "Treat these draws with caution"
+		v.Explanation = "They fall short of some checks, though not by enough to reject them. Look into each before you rely on the estimates."
+	case slices.ContainsFunc(v.Facts, func(f fact) bool { return f.Poor }):
+		v.Explanation += " The marked figures are within what chance, or the ESS asked for, allows."
 	}
 	return v
 }
@@ -106,17 +112,17 @@ func badness(s *pb.Statistics, mayBeStuck bool) float64 {
 }
 
 // disagreement warns if the draws stray further from the truth than chance allows.
-func disagreement(v *value, t *truth) []*pb.Warning {
+func disagreement(v *value, t *truth) *pb.Warning {
 	// By Kolmogorov's limit, independent draws pass 2.5/sqrt(n) less than once in
 	// 100,000 runs. The rest allows for the quadrature.
 	gap, at := t.distance(v)
-	if gap <= 2.5/math.Sqrt(lower(v.effectiveDraws(), v.EssTail))+0.02 {
+	if math.IsNaN(v.EssBulk) || gap <= 2.5/math.Sqrt(lower(v.effectiveDraws(), v.EssTail))+0.02 {
 		return nil
 	}
-	return []*pb.Warning{{Kind: "wrong-distribution", Grave: true, Message: fmt.Sprintf(
+	return &pb.Warning{Kind: "wrong-distribution", Grave: true, Message: fmt.Sprintf(
 		"The draws do not follow the true density: %.0f%% of them have %s at most %s, where %.0f%% should. "+
 			"The chains may have missed a mode or a tail. Try other start values, a wider proposal or another sampler.",
-		100*v.shareUpTo(at), v.Name, number(at, 4), 100*t.cdf(at))}}
+		100*v.shareUpTo(at), v.Name, number(at, 4), 100*t.cdf(at))}
 }
 
 // mostMapped bounds the dots in the overview, which keeps the worst.

@@ -74,13 +74,6 @@ const (
 	DefaultDraws  = 1000
 )
 
-// Check returns the [*InputError] or [*LimitError] with which [Run] would refuse
-// the options before sampling, or nil.
-func (o Options) Check(plan *Plan) error {
-	_, err := newRun(plan, o, nil)
-	return err
-}
-
 // WithDefaults returns the options as [Run] applies them.
 func (o Options) WithDefaults() Options {
 	o.Chains = cmp.Or(o.Chains, DefaultChains)

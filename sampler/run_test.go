@@ -202,7 +202,8 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		"marginal_grid": {MarginalGrid: []float64{math.Inf(1)}},
 		"resume":        {Resume: []*Snapshot{{Chain: 4}}},
 	} {
-		if err, ok := errors.AsType[*InputError](opts.Check(toyWalkPlan(0, 1))); !ok || err.Field != field {
+		_, refused := opts.Bytes(toyWalkPlan(0, 1))
+		if err, ok := errors.AsType[*InputError](refused); !ok || err.Field != field {
 			t.Errorf("%s: got %v", field, err)
 		}
 	}

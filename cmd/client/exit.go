@@ -46,6 +46,8 @@ func explain(err error, command *cobra.Command) (exit int, message string) {
 		exit = exitUntrusted
 	case errors.As(err, new(*datafile.Error)), answer.Code() == codes.InvalidArgument && len(answer.Details()) == 0:
 		exit, prefix = exitRefused, "" // it starts with a place in a file, which editors can follow
+	case answer.Code() == codes.ResourceExhausted && strings.Contains(message, "received message larger than max"):
+		exit, message = exitRefused, message+" (limit max-request)" // gRPC's own refusal knows nothing of the flag
 	case errors.As(err, new(refusal)), answer.Code() == codes.InvalidArgument, answer.Code() == codes.ResourceExhausted:
 		exit = exitRefused
 	case errors.Is(err, context.Canceled), answer.Code() == codes.Canceled:

@@ -21,7 +21,7 @@ const (
 // to the waiting call that has had the least time, and there to the first in line.
 type scheduler struct {
 	observer Observer
-	// urgent is set while a call that is far behind is waiting.
+	// urgent is set while a call that is far behind is waiting, or has overdrawn.
 	urgent atomic.Bool
 
 	mu      sync.Mutex
@@ -142,13 +142,17 @@ func (s *scheduler) isFarBehind(c *share) bool { return c.had < s.front-headStar
 
 // dispatch hands out the free cores.
 func (s *scheduler) dispatch(now time.Time) {
-	for s.free > 0 && len(s.waiting) > 0 {
+	for s.free >= 0 && len(s.waiting) > 0 {
 		c := s.next()
+		// One call that is far behind may overdraw, as the others may be in steps that cannot be cut short.
+		if s.free == 0 && (c.holding > 0 || !s.isFarBehind(c)) {
+			break
+		}
 		close(c.line[0])
 		c.leaveLine(0)
 		s.grant(c, now)
 	}
-	s.urgent.Store(slices.ContainsFunc(s.waiting, s.isFarBehind))
+	s.urgent.Store(s.free < 0 || slices.ContainsFunc(s.waiting, s.isFarBehind))
 }
 
 func (s *scheduler) next() *share {

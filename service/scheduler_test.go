@@ -73,6 +73,20 @@ func TestASmallCallGoesAheadOfLongOnes(t *testing.T) {
 	})
 }
 
+func TestASmallCallDoesNotWaitForStepsThatCannotBeCutShort(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newScheduler(2, unobserved{})
+		long := s.newShare()
+		check(t, long.Acquire(t.Context()))
+		check(t, long.Acquire(t.Context()))
+		began := time.Now()
+		toil(t.Context(), s.newShare(), 50, new(atomic.Int64))
+		if took := time.Since(began); took != 50*tick {
+			t.Errorf("10 ms of work took %v", took)
+		}
+	})
+}
+
 func TestAFloodOfSmallCallsDoesNotStopALongOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newScheduler(1, unobserved{})
@@ -120,8 +134,8 @@ func TestCancellationsNeitherLoseNorMakeCores(t *testing.T) {
 				all.Go(func() {
 					defer cancel()
 					for ctx.Err() == nil && cores.Acquire(ctx) == nil {
-						if held.Add(1) > 3 {
-							t.Error("more cores are held than exist")
+						if held.Add(1) > 3+1 {
+							t.Error("the cores are overdrawn by more than one")
 						}
 						time.Sleep(tick)
 						held.Add(-1)

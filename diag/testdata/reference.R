@@ -58,7 +58,9 @@ describe <- function(x) {
   )
 }
 as_written <- function(x) matrix(as.numeric(sprintf("%.15g", x)), ncol = if (is.matrix(x)) ncol(x) else length(x))
-as_lines <- function(case) list(Chains = I(sapply(case$Chains, paste, collapse = " ")), Expected = paste(case$Expected, collapse = " "))
+as_lines <- function(case) {
+  list(Chains = I(sapply(case$Chains, paste, collapse = " ")), Expected = paste(case$Expected, collapse = " "))
+}
 
 # The log likelihoods of a normal mean, far enough below 0 that their exponentials underflow.
 y <- c(-1.2, 0.3, 0.8, 0.1, 5.5, -0.4)

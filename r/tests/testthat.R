@@ -1,0 +1,4 @@
+library(testthat)
+library(hastings)
+
+test_check("hastings")

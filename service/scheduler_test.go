@@ -121,6 +121,21 @@ func TestAPausedCallSavesUpNoMoreThanAHeadStart(t *testing.T) {
 	})
 }
 
+func TestACoreThatComesWithTheCancellationIsGivenBack(t *testing.T) {
+	s := newScheduler(1, unobserved{})
+	check(t, s.newShare().Acquire(t.Context()))
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for range 100 {
+		if cores := s.newShare(); cores.Acquire(ctx) == nil {
+			cores.Release()
+		}
+	}
+	if s.free != 0 {
+		t.Errorf("%d cores are free", s.free)
+	}
+}
+
 func TestCancellationsNeitherLoseNorMakeCores(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, rng := newScheduler(3, unobserved{}), rand.New(rand.NewPCG(1, 1))

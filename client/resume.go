@@ -97,7 +97,7 @@ func (s *session) next(part *pb.Part) *pb.SampleRequest {
 	}
 	r.Seed, r.Received, r.Resume = &s.start.Seed, slices.Clone(s.received), nil
 	for _, chain := range slices.Sorted(maps.Keys(s.checkpoints)) {
-		if chain == 0 || len(part.GetChains()) == 0 || slices.Contains(part.Chains, chain) {
+		if chain == 0 || concerns(part, chain) {
 			r.Resume = append(r.Resume, s.checkpoints[chain])
 		}
 	}
@@ -105,6 +105,11 @@ func (s *session) next(part *pb.Part) *pb.SampleRequest {
 		r.TimeBudget = durationpb.New(max(budget-time.Since(s.began), 1))
 	}
 	return r
+}
+
+// concerns reports whether a call runs or judges a chain.
+func concerns(part *pb.Part, chain uint32) bool {
+	return len(part.GetChains()) == 0 || slices.Contains(part.Chains, chain)
 }
 
 // call makes a call, and again each time that it breaks, until it has a summary.
@@ -169,7 +174,7 @@ func (s *session) report(request *pb.SampleRequest, err error) {
 	defer s.mu.Unlock()
 	b := Break{Err: err}
 	for k, draws := range s.received {
-		if chain := uint32(k + 1); request.Part == nil || slices.Contains(request.Part.Chains, chain) {
+		if chain := uint32(k + 1); concerns(request.Part, chain) {
 			b.Chains, b.Draws = append(b.Chains, chain), append(b.Draws, draws)
 		}
 	}

@@ -85,7 +85,7 @@ func (c *runner) flush() error {
 	return c.offCore(func() error {
 		r.tracker.Add(c.status.Chain, rows)
 		held := max(c.received-b.event.First, 0)
-		if len(r.sent) == 0 && !r.opts.Trace || held >= b.event.Count {
+		if !r.sendsDraws() || held >= b.event.Count {
 			return nil
 		}
 		b.event.First, b.event.Count = b.event.First+held, b.event.Count-held
@@ -97,6 +97,8 @@ func (c *runner) flush() error {
 		return r.send(&b.event)
 	})
 }
+
+func (r *run) sendsDraws() bool { return len(r.sent) > 0 || r.opts.Trace }
 
 // keepSent drops from rows, in place, the columns that the caller does not receive.
 func (r *run) keepSent(rows []float64) []float64 {

@@ -115,7 +115,7 @@ func (r *run) resume() error {
 	}
 	r.tracker.ResumeRule(rule)
 	for k, c := range r.chains {
-		if c.received = c.status.Draws; len(r.opts.Received) > 0 {
+		if c.received = c.status.Draws; len(r.opts.Received) > 0 && r.sendsDraws() {
 			c.received = r.opts.Received[k]
 		}
 		switch most := r.opts.Draws; {

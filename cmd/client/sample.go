@@ -87,14 +87,14 @@ func (s *sampleCommand) run(command *cobra.Command, args []string) (err error) {
 		return err
 	}
 	defer s.page.discard()
+	if err := s.resume.tidy(&file.output, &s.page.output); err != nil {
+		return err
+	}
 	request, err := s.build(args[0], stderr)
 	if err != nil {
 		return err
 	}
 	if err := s.resume.configure(server, len(s.server.addresses) == 0, request, stderr); err != nil {
-		return err
-	}
-	if err := s.resume.tidy(&file.output, &s.page.output); err != nil {
 		return err
 	}
 	s.page.describe(args[0], s.inputs.data, request)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 func TestMultivariateDensitiesMatchClosedForms(t *testing.T) {
@@ -98,7 +100,7 @@ func TestUnivariateMixtureMatchesClosedForms(t *testing.T) {
 	checkNear(t, "quantile below the gap", d.Quantile(0.2), 0.8, 1e-12)
 	checkNear(t, "mass across the gap", LogMass(d, 0.5, 3.5), math.Log(0.125+0.75*(1-1/math.E)), 1e-14)
 	valley := mustUnivariate(t, "mixture([1, 1], normal(-40, 1), normal(40, 1))")
-	checkNear(t, "mass between far modes", LogMass(valley, -2, 2), LogPhi(-38), 1e-14)
+	checkNear(t, "mass between far modes", LogMass(valley, -2, 2), special.LogPhi(-38), 1e-14)
 }
 
 func TestTruncate(t *testing.T) {

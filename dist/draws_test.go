@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 // maxZ is the most standard errors that a statistic may be off. A sound
@@ -135,7 +137,7 @@ func TestRandBetweenMixesItsMethodsFairly(t *testing.T) {
 
 func TestLogGammaRandAtATinyShape(t *testing.T) {
 	rng := seeded()
-	checkMean(t, "log gamma(0.001)", Digamma(0.001), 100_000, func() float64 { return LogGammaRand(rng, 0.001) })
+	checkMean(t, "log gamma(0.001)", special.Digamma(0.001), 100_000, func() float64 { return LogGammaRand(rng, 0.001) })
 	checkFit(t, "GammaRand(0.001)", mustUnivariate(t, "gamma(0.001, 1)"), 100_000, func() float64 { return GammaRand(rng, 0.001) })
 }
 

@@ -1,6 +1,10 @@
 package dist
 
-import "math"
+import (
+	"math"
+
+	"github.com/hastings/hastings/internal/special"
+)
 
 // The regularised incomplete gamma and beta functions, as logs of both tails.
 // Each is a kernel over a continued fraction for the smaller tail, with two
@@ -34,7 +38,9 @@ func (g *unitGamma) logKernel(z, logZ float64) float64 {
 }
 
 // shapeScore is the derivative of logKernel with respect to the shape.
-func (g *unitGamma) shapeScore(logZ float64) float64 { return logZ - g.digamma.of(Digamma, g.shape) }
+func (g *unitGamma) shapeScore(logZ float64) float64 {
+	return logZ - g.digamma.of(special.Digamma, g.shape)
+}
 
 func (g *unitGamma) tails(z, logZ float64) tails {
 	a := g.shape
@@ -96,8 +102,8 @@ func (d *unitBeta) deviance(p proportion) float64 {
 
 // shapeScores gives the derivatives of logKernel with respect to a and b.
 func (d *unitBeta) shapeScores(logX, logY float64) (da, db float64) {
-	both := d.digammaN.of(Digamma, d.a+d.b)
-	return logX + both - d.digammaA.of(Digamma, d.a), logY + both - d.digammaB.of(Digamma, d.b)
+	both := d.digammaN.of(special.Digamma, d.a+d.b)
+	return logX + both - d.digammaA.of(special.Digamma, d.a), logY + both - d.digammaB.of(special.Digamma, d.b)
 }
 
 func (d *unitBeta) tails(p proportion) tails {

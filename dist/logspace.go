@@ -1,9 +1,13 @@
 package dist
 
-import "math"
+import (
+	"math"
+
+	"github.com/hastings/hastings/internal/special"
+)
 
 const (
-	logSqrt2Pi = 0.91893853320467274178032973640562
+	logSqrt2Pi = special.LogSqrt2Pi
 	// smallestNormal is where floats begin to lose digits.
 	smallestNormal = 0x1p-1022
 )
@@ -36,14 +40,8 @@ func (m *memo) ofPair(f func(x, y float64) float64, x, y float64) float64 {
 	return m.value
 }
 
-// log is math.Log, made right for subnormal numbers: its amd64 version takes
-// them all for about 1e-308, and half of gamma(0.001) lies below that.
-func log(x float64) float64 {
-	if x < smallestNormal {
-		return math.Log(x*0x1p54) - 54*math.Ln2
-	}
-	return math.Log(x)
-}
+// log is right for subnormal numbers, among which half of gamma(0.001) lies.
+func log(x float64) float64 { return special.Log(x) }
 
 // logComplement is log(1 - p).
 func logComplement(p float64) float64 { return math.Log1p(-p) }

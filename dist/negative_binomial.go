@@ -3,6 +3,8 @@ package dist
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 func init() {
@@ -53,7 +55,7 @@ func (d *negativeBinomial) LogDensity(x float64) float64 {
 func (d *negativeBinomial) Score(x float64, dst []float64) {
 	dst[0], dst[1] = d.logP(), d.score(d.size, x)
 	if x > 0 {
-		dst[0] += Digamma(d.size+x) - d.digamma.of(Digamma, d.size)
+		dst[0] += special.Digamma(d.size+x) - d.digamma.of(special.Digamma, d.size)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 func init() {
@@ -28,22 +30,11 @@ func (d *normal) LogDensity(x float64) float64 {
 func (d *normal) Slope(x float64) float64        { return -d.standardise(x) / d.scale }
 func (d *normal) Score(x float64, dst []float64) { d.score(x, d.Slope(x), dst) }
 func (d *normal) Rand(rng *rand.Rand) float64    { return d.place(rng.NormFloat64()) }
-func (d *normal) LogCDF(x float64) float64       { return LogPhi(d.standardise(x)) }
-func (d *normal) LogSurvival(x float64) float64  { return LogPhi(-d.standardise(x)) }
+func (d *normal) LogCDF(x float64) float64       { return special.LogPhi(d.standardise(x)) }
+func (d *normal) LogSurvival(x float64) float64  { return special.LogPhi(-d.standardise(x)) }
 func (d *normal) invert(goal tails) float64      { return d.placeSymmetric(goal, inverseLogPhi) }
 func (d *normal) Quantile(p float64) float64     { return quantile(d, p) }
 func (d *normal) Clone() Univariate              { return copyOf(d) }
-
-// LogPhi is the log of the standard normal CDF.
-func LogPhi(z float64) float64 {
-	switch {
-	case z > 0:
-		return math.Log1p(-0.5 * math.Erfc(z/math.Sqrt2))
-	case z > -30:
-		return math.Log(0.5 * math.Erfc(-z/math.Sqrt2))
-	}
-	return -0.5*z*z - logSqrt2Pi + math.Log(millsRatio(-z))
-}
 
 // Probit is the standard normal quantile. It is NaN unless p is from 0 to 1.
 func Probit(p float64) float64 {
@@ -56,20 +47,14 @@ func Probit(p float64) float64 {
 	return mathext.NormalQuantile(p)
 }
 
-// millsRatio is the tail beyond z over the density at z, for z ≥ 30.
-func millsRatio(z float64) float64 {
-	r := 1 / (z * z)
-	return (1 - r*(1-3*r*(1-5*r*(1-7*r*(1-9*r*(1-11*r)))))) / z
-}
-
-// inverseLogPhi inverts LogPhi, for a probability of at most a half.
+// inverseLogPhi inverts special.LogPhi, for a probability of at most a half.
 func inverseLogPhi(logP float64) float64 {
 	if logP > -600 {
 		return Probit(math.Exp(logP))
 	}
 	z := -math.Sqrt2 * math.Sqrt(-logP)
 	for range 4 {
-		z -= (LogPhi(z) - logP) * millsRatio(-z)
+		z -= (special.LogPhi(z) - logP) * special.MillsRatio(-z)
 	}
 	return z
 }

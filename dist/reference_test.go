@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 // reference is a distribution with rows of x, log density, log CDF, log
@@ -149,14 +151,14 @@ func TestEveryUnivariateFamilyHasReferences(t *testing.T) {
 
 func TestSpecialFunctions(t *testing.T) {
 	const euler = 0.57721566490153286
-	checkNear(t, "Digamma(1)", Digamma(1), -euler, 1e-14)
-	checkNear(t, "Digamma(1/2)", Digamma(0.5), -euler-2*math.Ln2, 1e-14)
-	checkNear(t, "Digamma(-1/2)", Digamma(-0.5), 2-euler-2*math.Ln2, 1e-14)
-	checkNear(t, "Digamma(-1/4) - Digamma(3/4)", Digamma(-0.25)-Digamma(0.75), 4, 1e-14)
-	checkNear(t, "Digamma(1e-12)", Digamma(1e-12), -1e12-euler, 1e-14)
+	checkNear(t, "Digamma(1)", special.Digamma(1), -euler, 1e-14)
+	checkNear(t, "Digamma(1/2)", special.Digamma(0.5), -euler-2*math.Ln2, 1e-14)
+	checkNear(t, "Digamma(-1/2)", special.Digamma(-0.5), 2-euler-2*math.Ln2, 1e-14)
+	checkNear(t, "Digamma(-1/4) - special.Digamma(3/4)", special.Digamma(-0.25)-special.Digamma(0.75), 4, 1e-14)
+	checkNear(t, "Digamma(1e-12)", special.Digamma(1e-12), -1e12-euler, 1e-14)
 	checkNear(t, "Probit(0.975)", Probit(0.975), 1.959963984540054, 1e-14)
-	checkNear(t, "LogPhi(Probit(5e-324))", LogPhi(Probit(5e-324)), -1074*math.Ln2, 1e-14)
-	if !math.IsNaN(Digamma(-3)) || !math.IsNaN(Probit(1.5)) || Probit(0) != -inf || Probit(1) != inf {
+	checkNear(t, "LogPhi(Probit(5e-324))", special.LogPhi(Probit(5e-324)), -1074*math.Ln2, 1e-14)
+	if !math.IsNaN(special.Digamma(-3)) || !math.IsNaN(Probit(1.5)) || Probit(0) != -inf || Probit(1) != inf {
 		t.Error("Digamma or Probit is wrong at the edge of its domain")
 	}
 }

@@ -1,6 +1,10 @@
 package dist
 
-import "math"
+import (
+	"math"
+
+	"github.com/hastings/hastings/internal/special"
+)
 
 // largeShape is where differences of log gamma functions give way to Stirling's
 // series, whose large terms can be cancelled on paper.
@@ -31,7 +35,7 @@ func stirlingError(x float64) float64 {
 func logRising(x, n float64) float64 {
 	switch {
 	case n < 1e-5*min(x, 30):
-		return n * Digamma(x+n/2)
+		return n * special.Digamma(x+n/2)
 	case x < 30:
 		return logGamma(x+n) - logGamma(x)
 	}
@@ -41,23 +45,6 @@ func logRising(x, n float64) float64 {
 // logBeta is the log of the beta function.
 func logBeta(a, b float64) float64 {
 	return logGamma(min(a, b)) - logRising(max(a, b), min(a, b))
-}
-
-// Digamma is the derivative of log Γ(x). It is NaN at the poles 0, -1, -2, ...
-func Digamma(x float64) float64 {
-	if x <= 0 {
-		if x == math.Floor(x) {
-			return math.NaN()
-		}
-		return Digamma(1-x) - math.Pi/math.Tan(math.Pi*(x-math.Round(x)))
-	}
-	shift := 0.0
-	for ; x < 10; x++ {
-		shift += 1 / x
-	}
-	r := 1 / (x * x)
-	series := r * (1.0/12 - r*(1.0/120-r*(1.0/252-r*(1.0/240-r*(1.0/132-r*(691.0/32760-r/12))))))
-	return math.Log(x) - 0.5/x - series - shift
 }
 
 // deviance is k log(k/m) + m - k, where m = k + gap and logM is its log.

@@ -46,7 +46,7 @@ func TestPosteriorsMatchJAGS(t *testing.T) {
 			check := func(label string, req sampler.Request, ess int) {
 				t.Run(label, func(t *testing.T) {
 					req.Monitors = values
-					f := sample(t, m, req, sampler.Options{Seed: 1, ESS: ess})
+					f := sample(t, m, req, sampler.Options{Seed: 1, ESS: ess, Draws: 100 * ess})
 					if phrase := regexp.MustCompile("# " + label + ": (.*)").FindStringSubmatch(text); phrase != nil {
 						f.mustSay(t, phrase[1])
 					}

@@ -23,8 +23,8 @@ func TestEachUpdatePassesTheJointDistributionTest(t *testing.T) {
 		blocks      []sampler.Block
 		randomScan  bool
 	}{
-		"normal": {says: "conjugate normal", model: `x ~ dnorm(1, 2); y ~ dnorm(2 * x - 1, 3); z ~ dlnorm(x / 2, 4)
-			v ~ dt(0, 1, 9); k ~ dnorm(x * v, 1); s <- c(x, x^2, x * y, x * log(z))`, blocks: block(sampler.Direct, "x")},
+		"normal": {says: "conjugate normal", model: `x ~ dnorm(1, 2); y ~ dnorm(2 * x - 1, 0.3); z ~ dlnorm(x / 2, 1)
+			v ~ dt(0, 1, 9); k ~ dnorm(x * v, 1); s <- c(x, (x - 1)^2, x * y, x * log(z))`, blocks: block(sampler.Direct, "x")},
 		"truncated normal": {says: "conjugate normal", model: `x ~ dunif(-1, 0.5); y ~ dnorm(x, 2); s <- c(x, x^2, x * y)`},
 		"normal by label": {says: "conjugate normal", model: `for (k in 1:2) { x[k] ~ dnorm(k, 1) }
 			for (i in 1:3) { z[i] ~ dcat(c(1, 2)); y[i] ~ dnorm(x[z[i]], z[i]) }; s <- c(x, x^2, x[1] * y[1], z[2] * y[2])`},
@@ -76,7 +76,7 @@ func TestEachUpdatePassesTheJointDistributionTest(t *testing.T) {
 				Prior: stepper(sampler.Request{}, "forward"), Data: func(*rand.Rand) {},
 				Update:     stepper(sampler.Request{Move: sampler.Move{Method: sampler.Gibbs}, Blocks: c.blocks, RandomScan: c.randomScan}, c.says),
 				Statistics: func() []float64 { return row },
-			}.Check(t, stattest.Rand(1), 30_000)
+			}.Check(t, stattest.Rand(1), 60_000)
 		})
 	}
 }

@@ -33,6 +33,7 @@ func TestFormsOfTheLanguage(t *testing.T) {
 		"effects whose shape may be invalid": {`v ~ dunif(-1, 1); for (i in 1:2) { g[i] ~ dgamma(v, 1); y[i] ~ dpois(g[i]) }`, `{"y": [0, 0]}`,
 			1/math.Log(4) - 1.0/3, root(1/math.Log(4)/math.Log(4) - 4.0/9)},
 		"a sum of vectors":          {`a ~ dmulti(c(1, 1), 2); b ~ dmulti(c(1, 3), 2); y ~ dsum(a, b); v <- a[1]`, `{"y": [1, 3]}`, 0.75, root(3.0 / 16)},
+		"a bound that is unknown":   {`v ~ dunif(0, 1); x ~ dunif(0, v); y ~ dbern(x)`, `{"y": 1}`, 2.0 / 3, root(1.0 / 18)},
 		"a structural zero":         {`p ~ ddirch(c(1, 0, 1)); y ~ dcat(p); v <- p[3]`, `{"y": 3}`, 2.0 / 3, root(1.0 / 18)},
 		"missing data":              {`v ~ dflat(); for (i in 1:3) { y[i] ~ dnorm(v, 2) }`, `{"y": [1, null, 2]}`, 1.5, 0.5},
 		"a flat prior with a bound": {`v ~ dflat() T(0,); y ~ dnorm(v, 1)`, `{"y": 0}`, half, root(1 - half*half)},

@@ -75,6 +75,12 @@ func TestCensoredNodesAreObservations(t *testing.T) {
 	sample(t, m, sampler.Request{Predictive: sampler.PriorPredictive}, sampler.Options{Seed: 1}).mustMatch(t, "r", moments{1, math.Sqrt(0.5)})
 }
 
+func TestValuesUsedOnlySortedComeInEveryOrder(t *testing.T) {
+	m := compile(t, `for (k in 1:3) { raw[k] ~ dnorm(0, 1e-4); y[k] ~ dnorm(sorted[k], 1) }; sorted <- sort(raw)`, `{"y": [-30, 0, 30]}`)
+	const shrink = 1 / 1.0001
+	sample(t, m, sampler.Request{}, sampler.Options{Seed: 1, ESS: 2000}).mustMatch(t, "raw[1]", moments{0, math.Sqrt(shrink + 600*shrink*shrink)})
+}
+
 func TestEveryNamedSamplerRunsOnAModel(t *testing.T) {
 	family := func(text string) dist.Distribution { return must(dist.Parse(text))(t) }
 	for _, move := range []sampler.Move{

@@ -14,7 +14,7 @@ func affineAVX2(dst, a []float64, scale, offset float64) { panic(noAssembly) }
 
 func addScaledAVX2(dst []float64, s float64, a []float64) { panic(noAssembly) }
 
-func mulAddAVX2(dst, a, b, c []float64) { panic(noAssembly) }
+func addProductAVX2(dst, a, b []float64) { panic(noAssembly) }
 
 func addAVX2(dst, a, b []float64) { panic(noAssembly) }
 
@@ -52,4 +52,14 @@ func splitSoftplusAVX2(a []float64) (positive, excess float64) { panic(noAssembl
 
 func splitSoftplusSlopeAVX2(slope, a []float64) (positive, excess float64) { panic(noAssembly) }
 
+func splitLogAddExpAVX2(a, b []float64) (larger, excess float64) { panic(noAssembly) }
+
+func splitLogAddExpSlopeAVX2(slope, a, b []float64) (larger, excess float64) { panic(noAssembly) }
+
 func splitProductAVX2(a []float64) (fraction, exponent float64) { panic(noAssembly) }
+
+func logGammaAVX2(dst, a []float64) { panic(noAssembly) }
+
+func digammaAVX2(dst, a []float64) { panic(noAssembly) }
+
+func logPhiAVX2(dst, a []float64) { panic(noAssembly) }

@@ -14,7 +14,7 @@ func affineAVX2(dst []float64, a []float64, scale float64, offset float64)
 func addScaledAVX2(dst []float64, s float64, a []float64)
 
 //go:noescape
-func mulAddAVX2(dst []float64, a []float64, b []float64, c []float64)
+func addProductAVX2(dst []float64, a []float64, b []float64)
 
 //go:noescape
 func addAVX2(dst []float64, a []float64, b []float64)
@@ -71,4 +71,19 @@ func splitSoftplusAVX2(a []float64) (positive float64, excess float64)
 func splitSoftplusSlopeAVX2(slope []float64, a []float64) (positive float64, excess float64)
 
 //go:noescape
+func splitLogAddExpAVX2(a []float64, b []float64) (larger float64, excess float64)
+
+//go:noescape
+func splitLogAddExpSlopeAVX2(slope []float64, a []float64, b []float64) (larger float64, excess float64)
+
+//go:noescape
 func splitProductAVX2(a []float64) (fraction float64, exponent float64)
+
+//go:noescape
+func logGammaAVX2(dst []float64, a []float64)
+
+//go:noescape
+func digammaAVX2(dst []float64, a []float64)
+
+//go:noescape
+func logPhiAVX2(dst []float64, a []float64)

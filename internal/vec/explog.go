@@ -1,6 +1,10 @@
 package vec
 
-import "math"
+import (
+	"math"
+
+	"github.com/hastings/hastings/internal/special"
+)
 
 // Exp sets dst to the exponential of a, within 2 ulp.
 func Exp(dst, a []float64) {
@@ -20,16 +24,8 @@ func Log(dst, a []float64) {
 		return
 	}
 	for i := range dst {
-		dst[i] = logarithm(a[i])
+		dst[i] = special.Log(a[i])
 	}
-}
-
-// logarithm is math.Log, which on amd64 is wrong for subnormal numbers.
-func logarithm(x float64) float64 {
-	if x < 0x1p-1022 {
-		return math.Log(x*0x1p54) - 54*math.Ln2
-	}
-	return math.Log(x)
 }
 
 // Logistic sets dst to 1/(1 + exp(-a)), within 4 ulp in both tails.
@@ -80,13 +76,6 @@ func logAddExp(a, b float64) float64 {
 	return max(a, b) + math.Log1p(math.Exp(-math.Abs(a-b)))
 }
 
-// LogGamma sets dst to the logarithm of the absolute value of the gamma function.
-func LogGamma(dst, a []float64) {
-	for i, v := range a[:len(dst)] {
-		dst[i], _ = math.Lgamma(v)
-	}
-}
-
 // factorsPerLog is how many factors from 1 to 2 can be multiplied without overflow.
 const factorsPerLog = 1008
 
@@ -129,35 +118,52 @@ func SumSoftplus(a []float64) float64 { return SumSoftplusSlope(nil, a) }
 
 // SumSoftplusSlope is SumSoftplus, and also writes the derivative of each term,
 // logistic(a), unless slope is nil.
-func SumSoftplusSlope(slope, a []float64) (sum float64) {
+func SumSoftplusSlope(slope, a []float64) float64 { return SumLogAddExp(slope, a, nil) }
+
+// SumLogAddExp adds up log(exp(a) + exp(b)). Unless share is nil, it writes there the
+// derivative of each term in a. It is NaN if a pair are both the same infinity.
+// A nil b stands for zeros.
+func SumLogAddExp(share, a, b []float64) (sum float64) {
 	for len(a) > 0 {
 		n := min(len(a), factorsPerLog)
-		var part []float64
-		if slope != nil {
-			part, slope = slope[:n], slope[n:]
-		}
-		positive, excess := splitSoftplus(part, a[:n])
-		sum += positive + math.Log1p(excess)
-		a = a[n:]
+		larger, excess := splitLogAddExp(behead(&share, n), behead(&a, n), behead(&b, n))
+		sum += larger + math.Log1p(excess)
 	}
 	return sum
 }
 
-// splitSoftplus gives the sum of max(a, 0), and the product of 1 + exp(-|a|) less 1.
-func splitSoftplus(slope, a []float64) (positive, excess float64) {
-	switch {
-	case useAVX2 && slope == nil:
-		return splitSoftplusAVX2(a)
-	case useAVX2:
-		return splitSoftplusSlopeAVX2(slope, a)
+// behead takes the first n elements off a slice that is not nil.
+func behead(s *[]float64, n int) (head []float64) {
+	if *s != nil {
+		head, *s = (*s)[:n], (*s)[n:]
 	}
-	for i, v := range a {
-		tail := math.Exp(-math.Abs(v))
-		positive += max(v, 0)
+	return head
+}
+
+// splitLogAddExp gives the sum of max(a, b), and the product of 1 + exp(-|a - b|) less 1.
+func splitLogAddExp(share, a, b []float64) (larger, excess float64) {
+	switch {
+	case !useAVX2:
+	case b == nil && share == nil:
+		return splitSoftplusAVX2(a)
+	case b == nil:
+		return splitSoftplusSlopeAVX2(share, a)
+	case share == nil:
+		return splitLogAddExpAVX2(a, b)
+	default:
+		return splitLogAddExpSlopeAVX2(share, a, b)
+	}
+	for i, x := range a {
+		y := 0.0
+		if b != nil {
+			y = b[i]
+		}
+		tail := math.Exp(-math.Abs(x - y))
+		larger += max(x, y)
 		excess = excess*(1+tail) + tail
-		if slope != nil {
-			slope[i] = logistic(v, tail)
+		if share != nil {
+			share[i] = logistic(x-y, tail)
 		}
 	}
-	return positive, excess
+	return larger, excess
 }

@@ -98,19 +98,16 @@ func Div(dst, a, b []float64) {
 	}
 }
 
-// MulAdd sets dst to a*b + c. A zero factor wins over NaN and infinity.
-func MulAdd(dst, a, b, c []float64) {
-	if a, b, c = a[:len(dst)], b[:len(dst)], c[:len(dst)]; useAVX2 {
-		mulAddAVX2(dst, a, b, c)
+// AddProduct adds a*b to dst. A zero factor wins over NaN and infinity.
+func AddProduct(dst, a, b []float64) {
+	if a, b = a[:len(dst)], b[:len(dst)]; useAVX2 {
+		addProductAVX2(dst, a, b)
 		return
 	}
 	for i := range dst {
-		dst[i] = times(a[i], b[i]) + c[i]
+		dst[i] += times(a[i], b[i])
 	}
 }
-
-// AddProduct adds a*b to dst. A zero factor wins over NaN and infinity.
-func AddProduct(dst, a, b []float64) { MulAdd(dst, a, b, dst) }
 
 // AddScaled adds s*a to dst.
 func AddScaled(dst []float64, s float64, a []float64) {

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"testing"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 var specials = []float64{
@@ -30,17 +32,43 @@ var elementwise = []struct {
 	{"Mul", 0, Mul, func(_, a, b float64) float64 { return times(a, b) }},
 	{"PlainMul", 0, PlainMul, func(_, a, b float64) float64 { return a * b }},
 	{"Div", 0, Div, func(_, a, b float64) float64 { return a / b }},
-	{"MulAdd", 0, func(d, a, b []float64) { MulAdd(d, a, b, a) }, func(_, a, b float64) float64 { return float64(times(a, b)) + a }},
 	{"AddProduct", 0, AddProduct, func(d, a, b float64) float64 { return d + float64(times(a, b)) }},
 	{"AddScaled", 0, func(d, a, _ []float64) { AddScaled(d, -1, a) }, func(d, a, _ float64) float64 { return d - a }},
 	{"Reciprocal", 0, func(d, a, _ []float64) { Reciprocal(d, a) }, func(_, a, _ float64) float64 { return 1 / a }},
 	{"Sqrt", 0, func(d, a, _ []float64) { Sqrt(d, a) }, func(_, a, _ float64) float64 { return math.Sqrt(a) }},
 	{"Exp", 2, func(d, a, _ []float64) { Exp(d, a) }, func(_, a, _ float64) float64 { return math.Exp(a) }},
-	{"Log", 2, func(d, a, _ []float64) { Log(d, a) }, func(_, a, _ float64) float64 { return logarithm(a) }},
+	{"Log", 2, func(d, a, _ []float64) { Log(d, a) }, func(_, a, _ float64) float64 { return special.Log(a) }},
 	{"Logistic", 4, func(d, a, _ []float64) { Logistic(d, a) }, func(_, a, _ float64) float64 { return logistic(a, math.Exp(-math.Abs(a))) }},
 	{"Softplus", 4, func(d, a, _ []float64) { Softplus(d, a) }, func(_, a, _ float64) float64 { return logAddExp(a, 0) }},
 	{"Slope", 4, func(d, a, _ []float64) { SumSoftplusSlope(d, a) }, func(_, a, _ float64) float64 { return logistic(a, math.Exp(-math.Abs(a))) }},
+	{"LogGamma", 500, func(d, a, _ []float64) { LogGamma(d, a) }, func(_, a, _ float64) float64 { return special.LogGamma(a) }},
+	{"Digamma", 500, func(d, a, _ []float64) { Digamma(d, a) }, func(_, a, _ float64) float64 { return digamma(a) }},
+	{"LogPhi", 500, func(d, a, _ []float64) { LogPhi(d, a) }, func(_, a, _ float64) float64 { return special.LogPhi(a) }},
+	{"Share", 4, func(d, a, b []float64) { SumLogAddExp(d, a, b) }, func(_, a, b float64) float64 { return logistic(a-b, math.Exp(-math.Abs(a-b))) }},
 	{"LogAddExp", 4, LogAddExp, func(_, a, b float64) float64 { return logAddExp(a, b) }},
+}
+
+func digamma(x float64) float64 {
+	if x > 0 {
+		return special.Digamma(x)
+	}
+	return math.NaN()
+}
+
+func TestSumLogAddExpMatchesTermByTerm(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, n := range []int{0, 1, 2, 3, 7, 3000} {
+		a, b, want := randomValues(rng, n, 0), randomValues(rng, n, 0), 0.0
+		for i := range a {
+			if i%5 == 1 {
+				a[i] = math.Inf(-1)
+			}
+			want += logAddExp(a[i], b[i])
+		}
+		if got := SumLogAddExp(nil, a, b); math.Abs(got-want) > 1e-12*(1+math.Abs(want)) || got != SumLogAddExp(make([]float64, n), a, b) {
+			t.Errorf("%d terms add up to %v, want %v", n, got, want)
+		}
+	}
 }
 
 // near allows an error of some units in the last place of size.
@@ -53,11 +81,11 @@ func near(got, want, ulps, size float64) bool {
 }
 
 // randomValues mixes ordinary numbers with a share of special ones.
-func randomValues(rng *rand.Rand, n int, special float64) []float64 {
+func randomValues(rng *rand.Rand, n int, share float64) []float64 {
 	v := make([]float64, n)
 	for i := range v {
 		v[i] = rng.NormFloat64() * math.Exp(2*rng.NormFloat64())
-		if rng.Float64() < special {
+		if rng.Float64() < share {
 			v[i] = specials[rng.IntN(len(specials))]
 		}
 	}
@@ -79,7 +107,7 @@ func TestElementwiseMatchesFormula(t *testing.T) {
 					want = f.formula(oldDst[i], oldA[i], oldB[i])
 				}
 				size := want
-				if f.name == "LogAddExp" { // its two terms can cancel
+				if f.name == "LogAddExp" || f.ulps == 500 { // their terms can cancel
 					size = max(math.Abs(want), 1)
 				}
 				if !near(got, want, f.ulps, size) {
@@ -120,7 +148,7 @@ func TestReductionsMatchTermByTerm(t *testing.T) {
 	}{
 		{"Sum", 0, func(a, _ []float64) float64 { return Sum(a) }, func(a, _ float64) float64 { return a }},
 		{"Dot", 0, Dot, times},
-		{"SumLog", 1, func(a, _ []float64) float64 { return SumLog(a) }, func(a, _ float64) float64 { return logarithm(a) }},
+		{"SumLog", 1, func(a, _ []float64) float64 { return SumLog(a) }, func(a, _ float64) float64 { return special.Log(a) }},
 		{"SumSoftplus", 0, func(a, _ []float64) float64 { return SumSoftplus(a) }, func(a, _ float64) float64 { return logAddExp(a, 0) }},
 		{"SumSoftplusSlope", 0, func(a, b []float64) float64 { return SumSoftplusSlope(b, a) }, func(a, _ float64) float64 { return logAddExp(a, 0) }},
 	} {

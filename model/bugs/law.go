@@ -180,8 +180,18 @@ func (l Law) AddLogDensity(b *Builder, sum *expr.Sum, x []expr.Expr) {
 		l.formula(t, x, l.Params)
 	}
 	if l.Limits != nil && l.Distribution != Flat {
-		t.add(l.logMass(b, l.Limits.Truncation).Neg())
+		l.normalise(t)
 	}
+}
+
+// leastLogMass is the least that a truncation may leave. Further out, the density
+// and the mass cancel so nearly that rounding would make false modes.
+const leastLogMass = -1e11
+
+// normalise divides by the mass that the truncation leaves.
+func (l Law) normalise(t terms) {
+	logMass := l.logMass(t.Builder, l.Limits.Truncation)
+	t.add(logMass.Neg(), t.RequireOrder(expr.Const(leastLogMass), logMass))
 }
 
 // LogDensity returns the normalised log density of x.
@@ -222,7 +232,8 @@ func (l Law) requireValid(t terms) {
 func (l Law) AddLogCensoredMass(b *Builder, sum *expr.Sum) {
 	t := terms{b, sum}
 	l.requireValid(t)
-	t.add(l.logMass(b, b.Intersect(l.Limits.Truncation, l.Limits.Censoring)), l.logMass(b, l.Limits.Truncation).Neg())
+	t.add(l.logMass(b, b.Intersect(l.Limits.Truncation, l.Limits.Censoring)))
+	l.normalise(t)
 }
 
 // logMass is the log probability, under the family alone, of lying between two ends.

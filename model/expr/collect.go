@@ -123,7 +123,7 @@ func (g *Graph) Fuse(e Expr) Expr {
 	var fusable []term
 	for i, id := range g.Args(e.Node) {
 		switch op := g.Op(id); {
-		case op.IsUnary() && Unaries[op].Sum != nil:
+		case op == LogAddExp || op.IsUnary() && Unaries[op].Sum != nil:
 			fusable = append(fusable, term{id, coefs[i]})
 		case op == Mul:
 			sum.Add(g.Mul(g.fuseLong(g.Arg(id, 0)), g.fuseLong(g.Arg(id, 1))).Times(coefs[i]))
@@ -161,9 +161,11 @@ func (g *Graph) fuseLong(e Expr) Expr {
 }
 
 func (g *Graph) total(terms []term) Expr {
-	args := make([]ID, len(terms))
+	args := make([]ID, len(terms)*len(g.Args(terms[0].node)))
 	for i, t := range terms {
-		args[i] = g.Args(t.node)[0]
+		for k, arg := range g.Args(t.node) {
+			args[k*len(terms)+i] = arg
+		}
 	}
 	return Of(g.intern(node{op: Total, detail: int32(g.Op(terms[0].node))}, args, nil)).Times(terms[0].coef)
 }

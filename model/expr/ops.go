@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/hastings/hastings/dist"
+	"github.com/hastings/hastings/internal/special"
 	"github.com/hastings/hastings/internal/vec"
 )
 
@@ -18,7 +19,7 @@ const (
 	Select      // the argument after the first that the first picks, counting from 0
 	Call        // a [Function] of the arguments
 	Part        // one result of a Call that has several
-	Total       // the sum of one unary operation over all the arguments
+	Total       // the sum of one operation over all the arguments, or over the pairs from their two halves
 
 	Square
 	Reciprocal
@@ -104,7 +105,7 @@ var Unaries = [opCount]Unary{
 		image: NonNegative, increasing: true,
 	},
 	Log: {
-		Value: logarithm, Slope: func(x, _ float64) float64 { return 1 / x },
+		Value: special.Log, Slope: func(x, _ float64) float64 { return 1 / x },
 		Values: vec.Log, Slopes: func(dst, x, _ []float64) { vec.Reciprocal(dst, x) }, Sum: vec.SumLog,
 		image: Reals, increasing: true,
 	},
@@ -119,26 +120,32 @@ var Unaries = [opCount]Unary{
 		image: NonNegative, increasing: true,
 	},
 	Log1mExp: {Value: log1mExp, Slope: func(x, y float64) float64 { return -math.Exp(x - y) }, image: NonPositive},
-	LogGamma: {Value: logGamma, Slope: func(x, _ float64) float64 { return dist.Digamma(x) }, Values: vec.LogGamma, image: Reals},
-	Phi:      {Value: phi, Slope: func(x, _ float64) float64 { return math.Exp(logNormalDensity(x)) }, image: Unit, increasing: true},
-	LogPhi:   {Value: dist.LogPhi, Slope: func(x, y float64) float64 { return math.Exp(logNormalDensity(x) - y) }, image: NonPositive},
-	Probit:   {Value: dist.Probit, Slope: func(_, y float64) float64 { return math.Exp(-logNormalDensity(y)) }, image: Reals},
-	Abs:      {Value: math.Abs, Slope: func(x, _ float64) float64 { return math.Copysign(1, x) }},
-	Step:     {Value: func(x float64) float64 { return flag(x >= 0) }, image: Unit, increasing: true, integer: true},
-	IsZero:   {Value: func(x float64) float64 { return flag(x == 0) }, image: Unit, integer: true},
-	Floor:    {Value: math.Floor, image: Reals, increasing: true, integer: true},
-	Trunc:    {Value: math.Trunc, image: Reals, increasing: true, integer: true},
-	Require:  {Value: require, image: NonPositive},
-	Sin:      {Value: math.Sin, Slope: func(x, _ float64) float64 { return math.Cos(x) }, image: Range{-1, 1}},
-	Cos:      {Value: math.Cos, Slope: func(x, _ float64) float64 { return -math.Sin(x) }, image: Range{-1, 1}},
-	Tan:      {Value: math.Tan, Slope: func(_, y float64) float64 { return 1 + y*y }, image: Reals},
-	Asin:     {Value: math.Asin, Slope: func(x, _ float64) float64 { return 1 / math.Sqrt(1-x*x) }, image: Reals, increasing: true},
-	Acos:     {Value: math.Acos, Slope: func(x, _ float64) float64 { return -1 / math.Sqrt(1-x*x) }, image: Range{0, math.Pi}},
-	Atan:     {Value: math.Atan, Slope: func(x, _ float64) float64 { return 1 / (1 + x*x) }, image: Reals, increasing: true},
-	Sinh:     {Value: math.Sinh, Slope: func(x, _ float64) float64 { return math.Cosh(x) }, image: Reals, increasing: true},
-	Cosh:     {Value: math.Cosh, Slope: func(x, _ float64) float64 { return math.Sinh(x) }, image: NonNegative},
-	Asinh:    {Value: math.Asinh, Slope: func(x, _ float64) float64 { return 1 / math.Hypot(x, 1) }, image: Reals, increasing: true},
-	Acosh:    {Value: math.Acosh, Slope: func(x, _ float64) float64 { return 1 / math.Sqrt(x*x-1) }, image: NonNegative},
+	LogGamma: {
+		Value: special.LogGamma, Slope: func(x, _ float64) float64 { return special.Digamma(x) },
+		Values: vec.LogGamma, Slopes: func(dst, x, _ []float64) { vec.Digamma(dst, x) }, image: Reals,
+	},
+	LogPhi: {
+		Value: special.LogPhi, Slope: func(x, y float64) float64 { return math.Exp(logNormalDensity(x) - y) },
+		Values: vec.LogPhi, Slopes: logPhiSlopes, image: NonPositive,
+	},
+	Phi:     {Value: phi, Slope: func(x, _ float64) float64 { return math.Exp(logNormalDensity(x)) }, image: Unit, increasing: true},
+	Probit:  {Value: dist.Probit, Slope: func(_, y float64) float64 { return math.Exp(-logNormalDensity(y)) }, image: Reals},
+	Abs:     {Value: math.Abs, Slope: func(x, _ float64) float64 { return math.Copysign(1, x) }},
+	Step:    {Value: func(x float64) float64 { return flag(x >= 0) }, image: Unit, increasing: true, integer: true},
+	IsZero:  {Value: func(x float64) float64 { return flag(x == 0) }, image: Unit, integer: true},
+	Floor:   {Value: math.Floor, image: Reals, increasing: true, integer: true},
+	Trunc:   {Value: math.Trunc, image: Reals, increasing: true, integer: true},
+	Require: {Value: require, image: NonPositive},
+	Sin:     {Value: math.Sin, Slope: func(x, _ float64) float64 { return math.Cos(x) }, image: Range{-1, 1}},
+	Cos:     {Value: math.Cos, Slope: func(x, _ float64) float64 { return -math.Sin(x) }, image: Range{-1, 1}},
+	Tan:     {Value: math.Tan, Slope: func(_, y float64) float64 { return 1 + y*y }, image: Reals},
+	Asin:    {Value: math.Asin, Slope: func(x, _ float64) float64 { return 1 / math.Sqrt(1-x*x) }, image: Reals, increasing: true},
+	Acos:    {Value: math.Acos, Slope: func(x, _ float64) float64 { return -1 / math.Sqrt(1-x*x) }, image: Range{0, math.Pi}},
+	Atan:    {Value: math.Atan, Slope: func(x, _ float64) float64 { return 1 / (1 + x*x) }, image: Reals, increasing: true},
+	Sinh:    {Value: math.Sinh, Slope: func(x, _ float64) float64 { return math.Cosh(x) }, image: Reals, increasing: true},
+	Cosh:    {Value: math.Cosh, Slope: func(x, _ float64) float64 { return math.Sinh(x) }, image: NonNegative},
+	Asinh:   {Value: math.Asinh, Slope: func(x, _ float64) float64 { return 1 / math.Hypot(x, 1) }, image: Reals, increasing: true},
+	Acosh:   {Value: math.Acosh, Slope: func(x, _ float64) float64 { return 1 / math.Sqrt(x*x-1) }, image: NonNegative},
 }
 
 // Binary is a function of two numbers.
@@ -187,14 +194,6 @@ func require(x float64) float64 {
 	return math.Inf(-1)
 }
 
-// logarithm is right for subnormal numbers too, which math.Log is not on amd64.
-func logarithm(x float64) float64 {
-	if x < 0x1p-1022 {
-		return math.Log(x*0x1p64) - 64*math.Ln2
-	}
-	return math.Log(x)
-}
-
 func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
 func softplus(x float64) float64 { return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))) }
@@ -206,14 +205,16 @@ func log1mExp(x float64) float64 {
 	return math.Log1p(-math.Exp(x))
 }
 
-func logGamma(x float64) float64 {
-	y, _ := math.Lgamma(x)
-	return y
-}
-
 func phi(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }
 
-func logNormalDensity(x float64) float64 { return -x*x/2 - 0.9189385332046727 }
+func logNormalDensity(x float64) float64 { return -x*x/2 - special.LogSqrt2Pi }
+
+func logPhiSlopes(dst, x, y []float64) {
+	vec.PlainMul(dst, x, x)
+	vec.Affine(dst, dst, -0.5, -special.LogSqrt2Pi)
+	vec.Sub(dst, dst, y)
+	vec.Exp(dst, dst)
+}
 
 func pickedSlopes(a, _, y float64) (float64, float64) { return flag(y == a), flag(y != a) }
 

@@ -97,7 +97,7 @@ func completes(work func()) bool {
 
 func (b *builder) assign(s *statement, k int32, value bugs.Value) {
 	v := s.target
-	offsets, shape := s.left.offsets(s.countersOf(k))
+	offsets, shape := s.left.offsets(make([]int, 0, 1), s.countersOf(k))
 	if !value.IsScalar() || !value.Scalar.IsConst() {
 		checkShape(s, offsets, shape, value)
 	}
@@ -154,7 +154,7 @@ func (b *builder) censored(law bugs.Law, ends bugs.Ends) bugs.Law {
 func (b *builder) defineRandom(s *statement, k int32) {
 	v, counters := s.target, s.countersOf(k)
 	law := b.lawOf(s, counters)
-	offsets, shape := s.left.offsets(counters)
+	offsets, shape := s.left.offsets(make([]int, 0, 1), counters)
 	b.Site = s.site
 	if n := len(offsets); s.byElement && n > 1 && len(law.Params) == n*len(s.args) {
 		for i := range offsets {

@@ -25,9 +25,11 @@ type reference struct {
 	node       *syntax.Index
 	variable   *Variable // nil if nothing has the name
 	subscripts []formula // with no eval where empty; none at all for a bare name
-	uses       uint32
-	site       uint32
-	warned     bool
+	// plain holds each subscript that is a positive whole number, or minus the place of one that is a counter.
+	plain  []int
+	uses   uint32
+	site   uint32
+	warned bool
 }
 
 func (r resolver) reference(node *syntax.Index) *reference {
@@ -47,6 +49,11 @@ func (r resolver) reference(node *syntax.Index) *reference {
 			f = r.resolve(subscript)
 		}
 		ref.subscripts = append(ref.subscripts, f)
+		if name, ok := subscript.(*syntax.Name); ok && r.counter(name.Name) >= 0 {
+			ref.plain = append(ref.plain, -r.counter(name.Name))
+		} else if n, ok := subscript.(*syntax.Number); ok && n.Value >= 1 && n.Value == float64(int32(n.Value)) {
+			ref.plain = append(ref.plain, int(n.Value))
+		}
 	}
 	ref.uses = usesOf(ref.subscripts)
 	return ref
@@ -207,28 +214,55 @@ func (b *builder) offsetsOf(offsets []int, axes []axis, dims []int, base int) []
 	}
 	b.Spend(a.count / 16)
 	for i := range a.count {
+		if len(axes) == 1 {
+			offsets = append(offsets, base*dims[0]+a.at(i)-1)
+			continue
+		}
 		offsets = b.offsetsOf(offsets, axes[1:], dims[1:], base*dims[0]+a.at(i)-1)
 	}
 	return offsets
 }
 
-// offsets lists the elements that the left side of a relation picks, and gives their shape.
-func (r *reference) offsets(counters []int32) (offsets, shape []int) {
-	var room [4]axis
+// offsets appends to room the elements that the left side of a relation picks, and gives their shape.
+func (r *reference) offsets(room []int, counters []int32) (offsets, shape []int) {
 	dims := r.extents()
-	axes := r.axes(room[:0], counters, dims)
+	if offset, ok := r.counted(counters, dims); ok {
+		return append(room, offset), nil
+	}
+	axes := r.axes(make([]axis, 0, 4), counters, dims)
 	for k, a := range axes {
 		if !a.random.IsConst() {
 			fail(r.subscripts[k].node.Pos(), "%s is random, but an index on the left must be fixed by the data", syntax.Format(r.subscripts[k].node))
 		}
 	}
-	return r.offsetsOf(nil, axes, dims, 0), pickedDims(axes)
+	return r.offsetsOf(room, axes, dims, 0), pickedDims(axes)
+}
+
+// counted is a short cut for the commonest reference, whose subscripts are all
+// loop counters or whole numbers, and in range.
+func (r *reference) counted(counters []int32, dims []int) (offset int, ok bool) {
+	if len(r.plain) != len(dims) || len(r.subscripts) != len(dims) {
+		return 0, false
+	}
+	for k, index := range r.plain {
+		if index <= 0 {
+			index = int(counters[-index])
+		}
+		if index < 1 || index > dims[k] {
+			return 0, false
+		}
+		offset = offset*dims[k] + index - 1
+	}
+	return offset, true
 }
 
 // read returns what the right side of a relation picks.
 func (r *reference) read(counters []int32) bugs.Value {
-	var room [4]axis
 	dims := r.extents()
+	if offset, ok := r.counted(counters, dims); ok {
+		return bugs.Value{Scalar: r.element(offset)}
+	}
+	var room [4]axis
 	axes := r.axes(room[:0], counters, dims)
 	if offset, ok := single(axes, dims); ok {
 		return bugs.Value{Scalar: r.element(offset)}

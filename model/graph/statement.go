@@ -59,7 +59,7 @@ func (s *statement) countersOf(k int32) []int32 {
 
 // offsets lists the elements that an instance defines.
 func (s *statement) offsets(k int32) []int {
-	offsets, _ := s.left.offsets(s.countersOf(k))
+	offsets, _ := s.left.offsets(make([]int, 0, 1), s.countersOf(k))
 	return offsets
 }
 

@@ -24,11 +24,13 @@ type compiler struct {
 	info    []nodeInfo
 	classes []class
 	phase   *phase // the one being emitted
+	fusable bool   // the latest instruction is a product with one user
 }
 
 type nodeInfo struct {
 	class, slot int32
 	uses        int32 // scratch for lowering sums
+	users       uint8 // 0, 1, or 2 for more
 	varying     bool
 	waitedFor   bool // it is computed by a step
 }
@@ -47,8 +49,16 @@ func Compile(g *expr.Graph, outputs []expr.Expr, varying []expr.ID) *Program {
 		*c.place.At(id) = int32(i)
 		op := g.Op(id)
 		c.info[i].waitedFor = op != expr.Input && op != expr.Constant && op != expr.Part
-		c.info[i].varying = position.Get(id) > 0 || op == expr.Call && g.Function(id).Random ||
-			slices.ContainsFunc(g.Args(id), func(arg expr.ID) bool { return c.info[c.place.Get(arg)].varying })
+		c.info[i].varying = position.Get(id) > 0 || op == expr.Call && g.Function(id).Random
+		for _, arg := range g.Args(id) {
+			used := &c.info[c.place.Get(arg)]
+			used.users, c.info[i].varying = min(used.users+1, 2), c.info[i].varying || used.varying
+		}
+	}
+	for _, out := range outputs {
+		if !out.IsConst() {
+			c.info[c.place.Get(out.Node)].users = 2
+		}
 	}
 	c.classify()
 	batches := c.schedule()
@@ -168,8 +178,6 @@ func laneCost(op expr.Op, vectorised bool) int {
 	switch op {
 	case expr.Mul, expr.Square, expr.Reciprocal, expr.Abs, expr.Step, expr.IsZero, expr.Require:
 		return 1
-	case expr.LogGamma:
-		return 20
 	}
 	if vectorised {
 		return 2
@@ -225,7 +233,9 @@ func (c *compiler) operandAt(slots []int32) operand {
 	case same:
 		o.layout = repeated
 	default:
-		o.layout, o.index = scattered, slots
+		if o.layout, o.runs = piecewise, findRuns(slots); o.runs == nil {
+			o.layout, o.index = scattered, slots
+		}
 	}
 	return o
 }

@@ -1,6 +1,10 @@
 package program
 
-import "github.com/hastings/hastings/internal/vec"
+import (
+	"slices"
+
+	"github.com/hastings/hastings/internal/vec"
+)
 
 // lanes is the slots that an array operation writes.
 type lanes struct{ out, n int }
@@ -22,6 +26,7 @@ type operand struct {
 	varies bool // it may depend on the varying inputs
 	at     int
 	index  []int32
+	runs   [][]run // for each tile
 	data   []float64
 }
 
@@ -31,8 +36,39 @@ const (
 	adjoining layout = iota // side by side, from slot at
 	repeated                // all in slot at
 	scattered               // in the slots of index
+	piecewise               // in runs, as the two indices of a table give
 	constants               // in data, which all chains share
 )
+
+// run is some neighbouring lanes of a tile whose slots are side by side, or are all one.
+type run struct {
+	window
+	at       int
+	repeated bool
+}
+
+// minRun is the least mean length for which runs beat gathering.
+const minRun = 10
+
+// findRuns divides each tile into runs. It returns nil if they are too short.
+func findRuns(slots []int32) (runs [][]run) {
+	count := 0
+	for part := range slices.Chunk(slots, tile) {
+		var own []run
+		for lo := 0; lo < len(part); {
+			r := run{window: window{lo, lo + 1}, at: int(part[lo]), repeated: lo+1 < len(part) && part[lo+1] == part[lo]}
+			for r.hi < len(part) && (r.repeated && part[r.hi] == part[lo] || !r.repeated && part[r.hi] == part[r.hi-1]+1) {
+				r.hi++
+			}
+			if count++; count*minRun > len(slots) {
+				return nil
+			}
+			own, lo = append(own, r), r.hi
+		}
+		runs = append(runs, own)
+	}
+	return runs
+}
 
 // read returns the operand's values in a window, in the buffer if they have to be copied.
 func (m *Machine) read(o *operand, w window, buffer []float64) []float64 {
@@ -45,6 +81,14 @@ func (m *Machine) read(o *operand, w window, buffer []float64) []float64 {
 		vec.Fill(buffer[:w.len()], m.values[o.at])
 	case scattered:
 		vec.Gather(buffer[:w.len()], m.values, o.index[w.lo:w.hi])
+	case piecewise:
+		for _, r := range o.runs[w.lo/tile] {
+			if r.repeated {
+				vec.Fill(buffer[r.lo:r.hi], m.values[r.at])
+			} else {
+				copy(buffer[r.lo:r.hi], m.values[r.at:])
+			}
+		}
 	}
 	return buffer[:w.len()]
 }
@@ -56,10 +100,10 @@ func (m *Machine) pass(o *operand, w window, a, b []float64) {
 		vec.AddProduct(m.adjoints[o.at+w.lo:o.at+w.hi], a, b)
 	case repeated:
 		m.adjoints[o.at] += vec.Dot(a, b)
-	case scattered:
+	case scattered, piecewise:
 		product := m.buffers[3][:len(a)]
 		vec.Mul(product, a, b)
-		vec.ScatterAdd(m.adjoints, o.index[w.lo:w.hi], product)
+		m.passScaled(o, w, 1, product)
 	case constants:
 	}
 }
@@ -75,8 +119,17 @@ func (m *Machine) passScaled(o *operand, w window, s float64, b []float64) {
 	case repeated:
 		m.adjoints[o.at] += s * vec.Sum(b)
 	case scattered:
-		for i, slot := range o.index[w.lo:w.hi] {
-			m.adjoints[slot] += s * b[i]
+		adjoints, index := m.adjoints, o.index[w.lo:w.hi]
+		for i, x := range b[:len(index)] {
+			adjoints[index[i]] += s * x
+		}
+	case piecewise:
+		for _, r := range o.runs[w.lo/tile] {
+			if r.repeated {
+				m.adjoints[r.at] += s * vec.Sum(b[r.lo:r.hi])
+			} else {
+				vec.AddScaled(m.adjoints[r.at:][:r.len()], s, b[r.lo:r.hi])
+			}
 		}
 	case constants:
 	}

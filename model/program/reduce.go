@@ -1,6 +1,8 @@
 package program
 
 import (
+	"math"
+
 	"github.com/hastings/hastings/internal/vec"
 	"github.com/hastings/hastings/model/expr"
 )
@@ -15,13 +17,18 @@ type total struct {
 
 func (c *compiler) emitTotal(id expr.ID, out int) {
 	args, op := c.g.Args(id), expr.Op(c.g.Detail(id))
-	s := total{lanes: lanes{n: len(args)}, sum: out, f: &expr.Unaries[op], x: c.operandOf(args)}
-	c.needScratch(min(s.n, tile))
-	if op == expr.Softplus {
-		s.out = c.reserve(s.n)
-		c.add(&softplusTotal{s}, 20+s.n)
-	} else {
-		c.add(&s, 10+s.n/2)
+	n := len(args)
+	if op.IsBinary() {
+		n /= 2
+	}
+	c.needScratch(min(n, tile))
+	switch op {
+	case expr.LogAddExp:
+		c.add(&logSumTotal{lanes{c.reserve(n), n}, out, c.operandOf(args[:n]), new(c.operandOf(args[n:]))}, 20+n)
+	case expr.Softplus:
+		c.add(&logSumTotal{lanes{c.reserve(n), n}, out, c.operandOf(args), nil}, 20+n)
+	default:
+		c.add(&total{lanes{n: n}, out, &expr.Unaries[op], c.operandOf(args)}, 10+n/2)
 	}
 }
 
@@ -41,24 +48,55 @@ func (s *total) backward(m *Machine) {
 	}
 }
 
-// softplusTotal keeps its slopes in its lanes, as they come almost free with the sum.
-type softplusTotal struct{ total }
+// logSumTotal adds up log(exp(a) + exp(b)), where a nil b is 0. Its lanes keep a's
+// share of each term, which is its slope, and comes almost free with the sum.
+type logSumTotal struct {
+	lanes
+	sum int
+	a   operand
+	b   *operand
+}
 
-func (s *softplusTotal) forward(m *Machine) {
-	if !m.sloping {
-		s.total.forward(m)
-		return
-	}
+func (s *logSumTotal) forward(m *Machine) {
 	sum := 0.0
 	for w := s.first(); w.lo < s.n; w = s.next(w) {
-		sum += vec.SumSoftplusSlope(s.of(m.values, w), m.read(&s.x, w, m.buffers[0]))
+		var b, shares []float64
+		if s.b != nil {
+			b = m.read(s.b, w, m.buffers[1])
+		}
+		if m.sloping {
+			shares = s.of(m.values, w)
+		}
+		a := m.read(&s.a, w, m.buffers[0])
+		part := vec.SumLogAddExp(shares, a, b)
+		if b != nil && math.IsNaN(part) {
+			part = sumAroundNaN(s.of(m.values, w), a, b)
+		}
+		sum += part
 	}
 	m.values[s.sum] = sum
 }
 
-func (s *softplusTotal) backward(m *Machine) {
-	all := window{0, s.n}
-	m.passScaled(&s.x, all, m.adjoints[s.sum], s.of(m.values, all))
+// sumAroundNaN is the slow way, in which NaN stands for no mass.
+func sumAroundNaN(shares, a, b []float64) (sum float64) {
+	f := &expr.Binaries[expr.LogAddExp]
+	for i := range a {
+		term := f.Value(a[i], b[i])
+		shares[i], _ = f.Slopes(a[i], b[i], term)
+		sum += term
+	}
+	return sum
+}
+
+func (s *logSumTotal) backward(m *Machine) {
+	for w := s.first(); w.lo < s.n; w = s.next(w) {
+		shares := s.of(m.values, w)
+		if m.passScaled(&s.a, w, m.adjoints[s.sum], shares); s.b != nil {
+			rest := m.buffers[0][:w.len()]
+			vec.Affine(rest, shares, -1, 1)
+			m.passScaled(s.b, w, m.adjoints[s.sum], rest)
+		}
+	}
 }
 
 // inner adds the inner product of an operand and some constants to one slot.
@@ -76,5 +114,7 @@ func (s *inner) forward(m *Machine) {
 }
 
 func (s *inner) backward(m *Machine) {
-	m.passScaled(&s.x, window{0, s.n}, m.adjoints[s.sum], s.coefs)
+	for w := s.first(); w.lo < s.n; w = s.next(w) {
+		m.passScaled(&s.x, w, m.adjoints[s.sum], s.coefs[w.lo:w.hi])
+	}
 }

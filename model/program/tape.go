@@ -1,6 +1,10 @@
 package program
 
-import "github.com/hastings/hastings/model/expr"
+import (
+	"slices"
+
+	"github.com/hastings/hastings/model/expr"
+)
 
 // tape is a run of scalar instructions: a model's few hyperparameters, or a recursion.
 type tape struct {
@@ -20,16 +24,23 @@ type instructionKind uint8
 const (
 	startSum    instructionKind = iota // out = c0 + ca·a + cb·b
 	continueSum                        // out += ca·a + cb·b
+	addProduct                         // out += ca·a·b
 	multiply                           // out = a·b
 	applyUnary                         // out = op(a)
 	applyBinary                        // out = op(a, b)
 )
 
-func (c *compiler) record(in instruction, cost int) {
-	var t *tape
+// openTape returns the latest step, if it is a tape.
+func (c *compiler) openTape() (t *tape) {
 	if n := len(c.phase.steps); n > 0 {
 		t, _ = c.phase.steps[n-1].(*tape)
 	}
+	return t
+}
+
+func (c *compiler) record(in instruction, cost int) {
+	c.fusable = false
+	t := c.openTape()
 	if t == nil {
 		t = &tape{}
 		c.add(t, 2)
@@ -47,9 +58,20 @@ func (c *compiler) emitScalar(id expr.ID, out int) {
 		in.kind = applyUnary
 	}
 	c.record(in, 1+laneCost(op, false))
+	c.fusable = in.kind == multiply && c.info[c.place.Get(id)].users == 1
 }
 
 func (c *compiler) emitScalarSum(out int, offset *float64, terms []term) {
+	// A product that was made just now, for this sum alone, need not pass through
+	// memory. That halves the wait at each step of a linear recursion.
+	if t := c.openTape(); t != nil && c.fusable {
+		product := t.code[len(t.code)-1]
+		if at := slices.IndexFunc(terms, func(t term) bool { return t.slot == product.out }); at >= 0 {
+			product.kind, product.out, product.ca = addProduct, int32(out), terms[at].coef
+			t.code, terms = t.code[:len(t.code)-1], slices.Delete(terms, at, at+1)
+			defer c.record(product, 1)
+		}
+	}
 	for ; offset != nil || len(terms) > 0; terms = terms[min(2, len(terms)):] {
 		var pair [2]term
 		copy(pair[:], terms)
@@ -70,6 +92,8 @@ func (t *tape) forward(m *Machine) {
 			v[in.out] = in.c0 + in.ca*a + in.cb*b
 		case continueSum:
 			v[in.out] += in.ca*a + in.cb*b
+		case addProduct:
+			v[in.out] += in.ca * a * b
 		case multiply:
 			v[in.out] = a * b
 		case applyUnary:
@@ -92,6 +116,8 @@ func (t *tape) backward(m *Machine) {
 		switch in.kind {
 		case startSum, continueSum:
 			da, db = in.ca, in.cb
+		case addProduct:
+			da, db = in.ca*v[in.b], in.ca*v[in.a]
 		case multiply:
 			da, db = v[in.b], v[in.a]
 		case applyUnary:

@@ -58,8 +58,8 @@ func arithmetic() {
 		return in[0]
 	})
 
-	kernel("mulAdd", "(dst, a, b, c []float64)")
-	mapTo(2, []string{"a", "b", "c"}, func(in []vector) vector { return add(times(in[0], in[1]), in[2]) })
+	kernel("addProduct", "(dst, a, b []float64)")
+	mapTo(2, []string{"a", "b", "dst"}, func(in []vector) vector { return add(times(in[0], in[1]), in[2]) })
 
 	binary("add", 2, add)
 	binary("sub", 2, sub)

@@ -18,6 +18,7 @@ type vector = reg.VecVirtual
 const (
 	equal           = 0x00
 	less            = 0x11
+	greaterEqual    = 0x1d
 	greater         = 0x1e
 	notGreaterEqual = 0x19 // also true of NaN
 )

@@ -127,9 +127,13 @@ func transcendentals() {
 	})
 
 	kernel("splitSoftplus", "(a []float64) (positive, excess float64)")
-	splitSoftplus(nil)
+	splitLogAddExp(nil, nil)
 	kernel("splitSoftplusSlope", "(slope, a []float64) (positive, excess float64)")
-	splitSoftplus(base("slope"))
+	splitLogAddExp(base("slope"), nil)
+	kernel("splitLogAddExp", "(a, b []float64) (larger, excess float64)")
+	splitLogAddExp(nil, base("b"))
+	kernel("splitLogAddExpSlope", "(slope, a, b []float64) (larger, excess float64)")
+	splitLogAddExp(base("slope"), base("b"))
 	splitProduct()
 }
 
@@ -140,11 +144,18 @@ func compound(a vector, b Op) vector {
 	return factor
 }
 
-func splitSoftplus(slope reg.Register) {
+// splitLogAddExp takes a nil b for zeros, which makes it a softplus.
+func splitLogAddExp(slope, b reg.Register) {
 	a, positive, excess := base("a"), zero(), zero()
 	each(length("a"), 1, func(l lanes) {
 		x := l.load(a)
-		VADDPD(vmax(zero(), x), positive, positive)
+		if b == nil {
+			VADDPD(vmax(zero(), x), positive, positive)
+		} else {
+			y := l.load(b)
+			VADDPD(vmax(y, x), positive, positive)
+			x = sub(x, y)
+		}
 		tail := l.pad(expTail(x), 0)
 		VMOVAPD(compound(excess, tail), excess)
 		if slope != nil {

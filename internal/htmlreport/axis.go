@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // scale maps values to evenly spaced units.
@@ -22,8 +23,11 @@ type linearScale struct{}
 func (linearScale) forward(v float64) float64 { return v }
 func (linearScale) remark() string            { return "" }
 
-func (linearScale) ticks(from, to float64, n int) (ticks []float64) {
-	step := roundStep(to/float64(n) - from/float64(n))
+func (linearScale) ticks(from, to float64, n int) []float64 { return multiples(from, to, n, 0) }
+
+// multiples gives about n multiples of a round step, which is at least the given one.
+func multiples(from, to float64, n int, least float64) (ticks []float64) {
+	step := max(roundStep(to/float64(n)-from/float64(n)), least)
 	for i, first := 0.0, math.Ceil(from/step); i <= float64(2*n) && (first+i)*step <= to; i++ {
 		ticks = append(ticks, (first+i)*step)
 	}
@@ -50,10 +54,12 @@ func (logScale) remark() string            { return "log scale" }
 func (s logScale) ticks(from, to float64, n int) (ticks []float64) {
 	low, high := s.forward(from), s.forward(to)
 	step := math.Max(roundStep((high-low)/float64(n)), 1)
-	for power := math.Ceil(low/step) * step; power <= high+1e-9; power += step {
-		ticks = append(ticks, math.Pow10(int(power)))
+	for power := math.Floor(low/step) * step; power <= high+1e-9; power += step {
+		if ticks = append(ticks, math.Pow10(int(power))); 2*(high-low) < float64(n) {
+			ticks = append(ticks, 3*math.Pow10(int(power)))
+		}
 	}
-	return ticks
+	return slices.DeleteFunc(ticks, func(v float64) bool { return v < from || v > to })
 }
 
 // tailScale is linear within a unit of its centre, and logarithmic beyond.
@@ -135,14 +141,29 @@ func countAxis(from, to float64, ticks int, margin float64) axis {
 
 type countScale struct{ linearScale }
 
-func (s countScale) ticks(from, to float64, n int) []float64 {
-	if to-from < float64(n) {
-		n = max(int(to-from), 1)
+func (countScale) ticks(from, to float64, n int) []float64 { return multiples(from, to, n, 1) }
+
+func (a axis) at(v float64) float64 {
+	if length := a.high - a.low; finite(length) {
+		return (a.scale.forward(v) - a.low) / length
 	}
-	return s.linearScale.ticks(from, max(to, from+1), n)
+	return (a.scale.forward(v)/2 - a.low/2) / (a.high/2 - a.low/2)
 }
 
-func (a axis) at(v float64) float64 { return (a.scale.forward(v)/2 - a.low/2) / (a.high/2 - a.low/2) }
+// spaced gives the ticks, less the labels that would collide on an axis with
+// room for so many characters.
+func (a axis) spaced(room float64) []tick {
+	ticks, taken := slices.Clone(a.Ticks), math.Inf(-1)
+	for i, t := range ticks {
+		half := (float64(utf8.RuneCountInString(t.Label)) + 0.5) / 2 / room
+		if t.At-half < taken {
+			ticks[i].Label = ""
+		} else {
+			taken = t.At + half
+		}
+	}
+	return ticks
+}
 
 // Remark says what is unusual about the axis.
 func (a axis) Remark() string {

@@ -8,6 +8,8 @@ import (
 const (
 	// curvePoints is the resolution of a chain's density.
 	curvePoints = 120
+	// edge is the share of the range in which to look for a bound.
+	edge = 0.03
 	// atomShare of the draws at one whole number is a point mass, not a density.
 	atomShare = 0.05
 )
@@ -81,8 +83,11 @@ func (v *value) density(s scale, from, to float64, t *truth) *plot {
 	if t == nil && len(v.chains) > 1 {
 		// Silverman's rule.
 		bandwidth := 0.9 * spread * math.Pow(float64(len(v.chains[0].kept)), -0.2)
+		// An end at which the draws stop abruptly is taken for a bound.
+		boundedLow := v.shareBelow(from) == 0 && v.shareUpTo(g.point(edge)) > edge/5
+		boundedHigh := v.shareUpTo(to) == 1 && v.shareBelow(g.point(1-edge)) < 1-edge/5
 		for _, c := range v.coloured() {
-			curve := g.smooth(finiteOnly(slices.Clone(c.kept)), bandwidth, from == v.sorted[0], to == v.sorted[len(v.sorted)-1])
+			curve := g.smooth(finiteOnly(slices.Clone(c.kept)), bandwidth, boundedLow, boundedHigh)
 			curve.Class = c.class()
 			p.add(curve)
 			top = max(top, slices.Max(curve.y))
@@ -139,7 +144,7 @@ func (g grid) spread(sorted []float64) float64 {
 	sorted = slices.DeleteFunc(slices.Clone(sorted), func(x float64) bool { return x == g.atom })
 	narrowest, third := 1.0, len(sorted)/3
 	for i := 0; i+third < len(sorted); i += 1 + third/100 {
-		narrowest = min(narrowest, g.share(sorted[i+third])-g.share(sorted[i]))
+		narrowest = lower(narrowest, g.share(sorted[i+third])-g.share(sorted[i]))
 	}
 	return max(narrowest/0.861, 1e-3)
 }
@@ -162,7 +167,7 @@ func (g grid) histogram(draws []float64, bins, beyond int) []float64 {
 }
 
 // smooth is a kernel density estimate, with a bandwidth that is a share of the
-// range. An end at which the draws stop may be a bound, so the kernels reflect there.
+// range. The kernels reflect at a bound, where the density would otherwise sag.
 func (g grid) smooth(draws []float64, bandwidth float64, reflectLow, reflectHigh bool) layer {
 	sd := clamp(bandwidth*curvePoints, 0.7, curvePoints/8)
 	reach := int(math.Ceil(4 * sd))

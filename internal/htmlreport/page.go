@@ -4,7 +4,6 @@ package htmlreport
 
 import (
 	"bufio"
-	"cmp"
 	"embed"
 	"fmt"
 	"html/template"
@@ -36,7 +35,6 @@ type Run struct {
 }
 
 const (
-	plottedValues = 20
 	// Up to shortTable values are listed at once, and up to longTable on request.
 	shortTable = 40
 	longTable  = 2000
@@ -116,42 +114,30 @@ func newPage(run *Run) *page {
 
 // addValues adds the tables and the plots.
 func (p *page) addValues(run *Run) {
-	s, record := run.Summary, run.Record
-	columns := map[string]int{}
+	record, columns := run.Record, map[string]int{}
 	for j, column := range record.columns {
 		columns[column.Name] = j
 	}
-	stuck := slices.ContainsFunc(s.Warnings, func(w *pb.Warning) bool { return w.Kind == string(diag.Stuck) })
-	badnessOf := map[*pb.Statistics]float64{}
-	statistics := make([]*pb.Statistics, len(record.columns))
-	for _, v := range s.Values {
-		j, recorded := columns[v.Name]
-		if badnessOf[v] = badness(v, stuck && !(recorded && record.columns[j].Fixed)); recorded {
-			statistics[j] = v
-		}
-	}
-	worst := slices.Clone(s.Values)
-	slices.SortStableFunc(worst, func(a, b *pb.Statistics) int { return cmp.Compare(badnessOf[b], badnessOf[a]) })
+	worst := worstFirst(run.Summary, func(name string) bool {
+		j, recorded := columns[name]
+		return recorded && record.columns[j].Fixed
+	})
+	recorded := slices.DeleteFunc(slices.Clone(worst), func(s *pb.Statistics) bool { _, found := columns[s.Name]; return !found })
 
 	var plotted []*value
 	anchors := map[string]string{}
-	for _, stats := range worst {
-		if j, recorded := columns[stats.Name]; recorded && len(plotted) < plottedValues {
-			v := record.value(j, stats)
-			t := p.findTruth(run, v)
-			plotted, anchors[v.Name] = append(plotted, v), "value-"+strconv.Itoa(len(plotted)+1)
-			p.Values = append(p.Values, v.plots(anchors[v.Name], t))
-		}
+	for i, s := range shortlist(recorded) {
+		v := record.value(columns[s.Name], s)
+		plotted, anchors[v.Name] = append(plotted, v), "value-"+strconv.Itoa(i+1)
+		p.Values = append(p.Values, v.plots(anchors[v.Name], p.findTruth(run, v)))
 	}
-	p.addTables(s, worst, anchors)
+	p.addTables(run.Summary, worst, anchors)
 	p.addLegend(run, plotted)
 	p.addOmissions(run, plotted)
 
 	var paired []*value
-	for _, j := range record.suspects() {
-		if len(paired) < suspectValues && statistics[j] != nil && statistics[j].Sd > 0 {
-			paired = append(paired, record.value(j, statistics[j]))
-		}
+	for _, s := range record.suspects(recorded, columns) {
+		paired = append(paired, record.value(columns[s.Name], s))
 	}
 	for _, v := range plotted {
 		if !slices.ContainsFunc(paired, func(other *value) bool { return other.column == v.column }) {
@@ -223,7 +209,7 @@ func (p *page) addOmissions(run *Run, plotted []*value) {
 		say("The report has the draws of %s of the %s, and can plot only those.", report.Grouped(recorded), report.Count(values, "value"))
 	}
 	if len(plotted) < recorded {
-		say("Only the worst %d of %s are plotted. Choose others with --monitor.", len(plotted), report.Count(recorded, "value"))
+		say("Only %d of %s are plotted: the worst, and the worst of other variables. Choose others with --monitor.", len(plotted), report.Count(recorded, "value"))
 	}
 	if len(plotted) == 0 {
 		return

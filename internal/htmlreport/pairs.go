@@ -2,11 +2,12 @@ package htmlreport
 
 import (
 	"cmp"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	pb "github.com/hastings/hastings/gen/hastings/v1"
 )
 
 const (
@@ -29,29 +30,30 @@ type pairs struct {
 	Divergent, Divergences int
 }
 
-// suspects orders the columns by how far their divergent draws lie to one side.
-// It is empty if there are none.
-func (r *Record) suspects() []int {
+// suspects picks the values whose divergent draws lie furthest to one side.
+func (r *Record) suspects(values []*pb.Statistics, columns map[string]int) []*pb.Statistics {
 	if r.divergences() == 0 {
 		return nil
 	}
-	shifts, order := make([]float64, len(r.columns)), make([]int, len(r.columns))
-	for j := range r.columns {
+	values = slices.DeleteFunc(slices.Clone(values), func(v *pb.Statistics) bool { return !(v.Sd > 0) })
+	shifts := map[*pb.Statistics]int{}
+	for _, v := range values {
+		j := columns[v.Name]
 		var divergent []float64
 		for k := range r.chains {
 			divergent = append(divergent, r.chains[k].column(r.chains[k].divergent, j)...)
 		}
 		slices.Sort(divergent)
 		median, balance := divergent[len(divergent)/2], 0
-		for _, c := range r.chains {
-			for i := j; i < len(c.first); i += c.values {
-				balance += cmp.Compare(c.first[i], median)
+		for k := range r.chains {
+			for draws, i := r.chains[k].first, j; i < len(draws); i += len(r.columns) {
+				balance += cmp.Compare(draws[i], median)
 			}
 		}
-		shifts[j], order[j] = math.Abs(float64(balance)), j
+		shifts[v] = max(balance, -balance)
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(shifts[b], shifts[a]) })
-	return order
+	slices.SortStableFunc(values, func(a, b *pb.Statistics) int { return shifts[b] - shifts[a] })
+	return values[:min(len(values), suspectValues)]
 }
 
 func (r *Record) divergences() (total int) {

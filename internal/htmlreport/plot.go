@@ -56,6 +56,17 @@ const (
 	rugHeight  = 35
 )
 
+// XTicks are those of X, with only the labels that fit where the plot is narrowest.
+func (p *plot) XTicks() []tick {
+	switch p.Kind {
+	case "pair":
+		return p.X.spaced(15)
+	case "ranks", "autocorrelation":
+		return p.X.spaced(18)
+	}
+	return p.X.spaced(26)
+}
+
 // ViewBox is the grid, as SVG writes it.
 func (p *plot) ViewBox() string { return fmt.Sprintf("0 0 %d %d", gridWidth, gridHeight) }
 

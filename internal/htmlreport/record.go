@@ -36,7 +36,7 @@ func NewRecord(columns []*pb.Column, chains int) *Record {
 	seen, seniority := map[string]int{}, make([]int, len(columns))
 	for i, column := range columns {
 		if column.Role == pb.ColumnRole_COLUMN_ROLE_MONITORED {
-			variable, _, _ := strings.Cut(column.Name, "[")
+			variable := variableOf(column.Name)
 			seen[variable]++
 			r.places, seniority[i] = append(r.places, i), seen[variable]
 		}
@@ -53,6 +53,11 @@ func NewRecord(columns []*pb.Column, chains int) *Record {
 		r.chains[k] = chainRecord{values: values, capacity: capacity, stride: 1, divergentStride: 1, nonFinite: make([]int, values)}
 	}
 	return r
+}
+
+func variableOf(element string) string {
+	variable, _, _ := strings.Cut(element, "[")
+	return variable
 }
 
 // Add takes the next draws of a chain.

@@ -25,8 +25,8 @@ func (p *page) addTables(s *pb.Summary, worst []*pb.Statistics, anchors map[stri
 	if len(s.Values) <= shortTable {
 		return
 	}
-	p.FullTable, p.Table = p.Table, newTable("value", worst[:plottedValues], s.Probabilities, anchors)
-	p.Table.Caption = fmt.Sprintf("The worst %d of %s.", plottedValues, report.Count(len(worst), "value"))
+	p.FullTable, p.Table = p.Table, newTable("value", shortlist(worst), s.Probabilities, anchors)
+	p.Table.Caption = fmt.Sprintf("%d of %s: the worst, and the worst of other variables.", shortlisted, report.Count(len(worst), "value"))
 	if p.FullTable.Caption = "All " + report.Count(len(worst), "value"); len(worst) > longTable {
 		p.FullTable.Caption = fmt.Sprintf("The first %s of %s", report.Grouped(longTable), report.Count(len(worst), "value"))
 	}

@@ -87,8 +87,10 @@ func startingPoints(v *value) []float64 {
 	for i := range 501 {
 		points = append(points, v.quantile(float64(i)/500))
 	}
-	for power := 1; power < 60; power++ { // a pole at 0 can hold mass far below the least draw
-		points = append(points, v.least*math.Pow10(-power))
+	// Close in on the poles that there may be at 0, and by the extreme draws.
+	for power := 1; power < 60; power++ {
+		step := unit * math.Pow10(-power)
+		points = append(points, v.least*math.Pow10(-power), v.least-step, v.least+step, v.most-step, v.most+step)
 	}
 	return points
 }

@@ -97,20 +97,6 @@ func figure(v float64, decimals int) string {
 func poorRHat(rHat float64) bool { return rHat > diag.GoodRHat }
 func poorESS(ess float64) bool   { return ess < diag.GoodESS }
 
-// badness is how many times further a value is from convergence than is advised.
-// A constant is the worst of all if it is stuck, and otherwise of no interest.
-func badness(s *pb.Statistics, mayBeStuck bool) float64 {
-	if math.IsNaN(s.Mean) || s.Sd == 0 && mayBeStuck {
-		return math.Inf(1)
-	}
-	worst := 0.0
-	// While R-hat is within its limit it is mostly noise, and the ESS orders values better.
-	if poorRHat(s.Rhat) {
-		worst = (s.Rhat - 1) / (diag.GoodRHat - 1)
-	}
-	return higher(higher(min(worst, math.MaxFloat64), diag.GoodESS/s.EssBulk), diag.GoodESS/s.EssTail)
-}
-
 // disagreement warns if the draws stray further from the truth than chance allows.
 func disagreement(v *value, t *truth) *pb.Warning {
 	// By Kolmogorov's limit, independent draws pass 2.5/sqrt(n) less than once in
@@ -123,31 +109,4 @@ func disagreement(v *value, t *truth) *pb.Warning {
 		"The draws do not follow the true density: %.0f%% of them have %s at most %s, where %.0f%% should. "+
 			"The chains may have missed a mode or a tail. Try other start values, a wider proposal or another sampler.",
 		100*v.shareUpTo(at), v.Name, number(at, 4), 100*t.cdf(at))}
-}
-
-// mostMapped bounds the dots in the overview, which keeps the worst.
-const mostMapped = 5000
-
-// overview draws the R-hat and the ESS of values, which come worst first.
-func overview(values []*pb.Statistics) *plot {
-	good, poor := layer{Shape: dots, Class: "c1"}, layer{Shape: dots, Class: "divergent"}
-	leastESS, mostESS, leastRHat, mostRHat := diag.GoodESS/2.0, diag.GoodESS*2.0, 1.0, 2*diag.GoodRHat-1
-	for _, s := range values[:min(len(values), mostMapped)] {
-		ess, l := lower(s.EssBulk, s.EssTail), &good
-		if !finite(ess) || !finite(s.Rhat) {
-			continue
-		}
-		if poorESS(ess) || poorRHat(s.Rhat) {
-			l = &poor
-		}
-		l.x, l.y = append(l.x, ess), append(l.y, s.Rhat)
-		leastESS, mostESS, leastRHat, mostRHat = min(leastESS, ess), max(mostESS, ess), min(leastRHat, s.Rhat), max(mostRHat, s.Rhat)
-	}
-	p := &plot{Kind: "overview", Title: "R-hat against the lesser of bulk and tail ESS",
-		X: newAxis(logScale{}, min(leastESS, 100), max(mostESS, 1000), 5, 0.03), Y: newAxis(linearScale{}, leastRHat, mostRHat, 4, 0.06)}
-	p.add(layer{Shape: line, Class: "level", x: []float64{diag.GoodESS, diag.GoodESS, math.MaxFloat64}, y: []float64{0, diag.GoodRHat, diag.GoodRHat}})
-	p.Layers = append(p.Layers, good, poor)
-	p.notef("A dot for each of %s. Those outside the dashed corner, %s, have R-hat above %v or ESS below %v.",
-		report.Count(len(good.x)+len(poor.x), "value"), report.Grouped(len(poor.x)), diag.GoodRHat, diag.GoodESS)
-	return p
 }

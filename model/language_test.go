@@ -135,3 +135,9 @@ func TestRemotePointsHaveNoFalseMass(t *testing.T) {
 		t.Errorf("the log density is %v", got)
 	}
 }
+
+// No single change leads from one of these labels to the other, so Gibbs sampling could not move.
+func TestALabelThatSetsDisjointBoundsIsSummedOut(t *testing.T) {
+	m := compile(t, `z ~ dbern(0.1); x ~ dunif(z, z + 1); y ~ dnorm(x, 1)`, `{"y": 1}`)
+	sample(t, m, sampler.Request{}, sampler.Options{Seed: 2, ESS: 2000}).mustMatch(t, "z", moments{0.1, 0.3})
+}

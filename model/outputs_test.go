@@ -67,8 +67,11 @@ func TestPointwiseOutputs(t *testing.T) {
 }
 
 func TestCensoredNodesAreObservations(t *testing.T) {
-	m := compile(t, `r ~ dgamma(2, 2); for (i in 1:2) { t[i] ~ dexp(r) I(c[i],) }`, `{"t": [1, null], "c": [0, 9]}`)
+	m := compile(t, `r ~ dgamma(2, 2); for (i in 1:2) { t[i] ~ dexp(r) I(c[i],) }; prior ~ dnorm(r + 99, 1) I(0,)`, `{"t": [1, null], "c": [0, 9]}`)
 	f := sample(t, m, sampler.Request{LogLikelihood: true}, sampler.Options{Seed: 1})
+	if f.draws["log_lik.prior"] != nil {
+		t.Error("a parameter has a log likelihood")
+	}
 	if got, want := f.draws["log_lik.t[2]"][0][0], -9*f.draws["r"][0][0]; math.Abs(got-want) > 1e-12 {
 		t.Errorf("the log likelihood of the censored time is %v, want %v", got, want)
 	}

@@ -66,8 +66,9 @@ func (c *climber) probe() {
 			}
 			if bend <= 0.02 {
 				short = h
-			} else {
-				long = h
+			} else if long = h; bend < math.Inf(1) {
+				// This stands if the search fails, as it does at the tip of a funnel, where the scale is below rounding.
+				c.scale[i] = h / math.Sqrt(bend*unit)
 			}
 			if h *= min(max(1/math.Sqrt(max(bend, 0)), 1e-3), 1e2); !(h > short && h < long) {
 				h = math.Sqrt(short * long)

@@ -50,6 +50,7 @@ type Random struct {
 	first, count int32
 	// Constrained is set if the value is not free to be drawn from its law.
 	Constrained bool
+	hasInterval bool // an observed dinterval has become its censoring
 }
 
 // Unknowns returns the numbers of the node's unknowns, from first up to end.
@@ -58,8 +59,10 @@ func (r *Random) Unknowns() (first, end int) { return int(r.first), int(r.first 
 // IsObserved reports whether the node has no unknowns of its own.
 func (r *Random) IsObserved() bool { return r.count == 0 }
 
-// IsEvidence reports whether the node says something about its parents even if it has no children.
-func (r *Random) IsEvidence() bool { return r.Constrained || !r.IsNormalised() }
+// IsCensoredDatum tells a censored observation from a parameter whose prior has I(,).
+func (r *Random) IsCensoredDatum() bool {
+	return !r.IsNormalised() && r.HasFamily() && (r.hasInterval || r.Variable().HasData())
+}
 
 // Variable returns the array that the node is a part of.
 func (r *Random) Variable() *Variable { return r.from.target }

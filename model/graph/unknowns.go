@@ -94,7 +94,7 @@ func (b *builder) absorbIntervals() {
 		if censored.IsDiscrete() {
 			lower = expr.Const(math.Floor(lower.Offset) + 1)
 		}
-		censored.Law = censored.Censored(b.Builder, bugs.Ends{Lower: lower, Upper: upper})
+		censored.Law, censored.hasInterval = censored.Censored(b.Builder, bugs.Ends{Lower: lower, Upper: upper}), true
 		if fault := censored.ParamFault(b.Builder); fault != "" {
 			b.errors.Add(r.Pos(), "%s is %s, but then for %s %s", r.Name(), bugs.Number(r.Value[0].Offset), censored.Name(), fault)
 		}

@@ -201,4 +201,4 @@ func (d dispersedDensity) Disperse(rng *rand.Rand, x []float64) {
 	d.locate(d.starter.draw(rng, scatterWidths[rng.IntN(len(scatterWidths))], nil), x)
 }
 
-var scatterWidths = [...]float64{0.3, 1, 1, 3}
+var scatterWidths = [...]float64{0.3, 1, 1, 3, 10, 30}

@@ -220,7 +220,7 @@ func (p *planner) addPointwise(outputs []expr.Expr) ([]expr.Expr, error) {
 func (p *planner) pointwise() (nodes []*graph.Random) {
 	var leftOut []string
 	for _, r := range p.Randoms {
-		if isObservation(r) || !r.IsNormalised() && r.HasFamily() {
+		if isObservation(r) || r.IsCensoredDatum() {
 			nodes = append(nodes, r)
 		} else if r.Constrained {
 			leftOut = append(leftOut, r.Name())

@@ -101,9 +101,21 @@ func (p *posterior) hasFarBounds(ends bugs.Ends) bool {
 	return p.Range(ends.Lower).Upper < -farBound && p.Range(ends.Upper).Lower > farBound
 }
 
+// endsInChain returns an unknown's bounds, or their outer limits if they depend on what has been summed out.
+func (p *posterior) endsInChain(r *graph.Random, k int) bugs.Ends {
+	ends := r.Support(p.Builder)
+	for _, id := range p.Reach([]expr.Expr{ends.Lower, ends.Upper}, nil) {
+		if other, ok := p.Unknown(expr.Of(id)); ok && !p.free[other] {
+			bounds := p.Range(p.value(k))
+			return bugs.Ends{Lower: expr.Const(bounds.Lower), Upper: expr.Const(bounds.Upper)}
+		}
+	}
+	return ends
+}
+
 // interval uses the log of the distance from a single bound, or the logit of the place between two.
 func (c charter) interval(r *graph.Random, k int) {
-	x, ends := c.value(k), r.Support(c.Builder)
+	x, ends := c.value(k), c.endsInChain(r, k)
 	lower, upper := c.rewrite(ends.Lower), c.rewrite(ends.Upper)
 	switch hasLower, hasUpper := !lower.Is(math.Inf(-1)), !upper.Is(math.Inf(1)); {
 	case !hasLower && !hasUpper:

@@ -23,16 +23,19 @@ func (p *posterior) findRough() []int {
 	isRough := func(r *graph.Random) bool {
 		return r.IsDiscrete() || slices.ContainsFunc(r.Value, func(x expr.Expr) bool { return rough.Has(x.Node) })
 	}
+	discrete := p.DependenceOn(p.nodesOf(p.freeWhere(isDiscrete)))
 	for _, f := range slices.Backward(p.factors) {
 		switch r := f.random; {
 		case f.rewritten != nil:
 		case r.Distribution == bugs.Interval:
 			rough.Add(r.Params...)
-		case r.Constrained || isRough(r):
+		default:
 			ends := r.Support(p.Builder)
-			rough.Add(ends.Lower, ends.Upper)
-			if r.Constrained && ends != bugs.Unbounded {
+			if discrete.Any(ends.Lower, ends.Upper) || r.Constrained && ends != bugs.Unbounded {
 				rough.Add(r.Value...)
+			}
+			if r.Constrained || isRough(r) {
+				rough.Add(ends.Lower, ends.Upper)
 			}
 		}
 	}

@@ -111,11 +111,6 @@ func (s *summer) findCandidates() []int {
 			f.eachUse(entangled.Add)
 		}
 	}
-	// The coordinates of a continuous unknown are built on its bounds, which must therefore stay in the chain.
-	for _, k := range s.freeWhere(func(u graph.Unknown) bool { return !isDiscrete(u) }) {
-		ends := s.Unknowns[k].Random.Support(s.Builder)
-		entangled.Add(ends.Lower, ends.Upper)
-	}
 	candidates = slices.DeleteFunc(candidates, func(k int) bool { return entangled.Has(s.Unknowns[k].Node) })
 	if len(candidates) < count {
 		s.scopes = s.scopesOver(candidates, maxScope)

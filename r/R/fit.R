@@ -51,3 +51,10 @@ fit_as_mcmc_list <- function(x, ...) {
     coda::mcmc(values, start = thin, thin = thin)
   }))
 }
+
+# What rjags users do first with a result, and coda does not convert for.
+plot.hastings_fit <- function(x, ...) plot(fit_as_mcmc_list(x), ...)
+
+window.hastings_fit <- function(x, ...) window(fit_as_mcmc_list(x), ...)
+
+fit_hpd_interval <- function(obj, ...) coda::HPDinterval(fit_as_mcmc_list(obj), ...)

@@ -17,7 +17,18 @@ grpc_call <- function(server, method, requests, receive) {
   body <- unlist(lapply(requests, function(bytes) c(as.raw(0), writeBin(length(bytes), raw(), endian = "big"), bytes)))
   status <- exchange(endpoint, method, body, receive)
   if (status$reset) status <- early_refusal(endpoint, method, body) %||% status
-  if (status$code != "OK") fail(status$code, status$message)
+  if (status$code != "OK") fail(status$code, name_argument(status$message))
+}
+
+# The server begins a refusal with the request's field, which some arguments are not named after.
+field_arguments <- c(
+  target = "model", starts = "inits", monitors = "monitor", summaries = "summarise",
+  estimates = "estimate", marginals = "marginal"
+)
+
+name_argument <- function(message) {
+  field <- sub(": .*", "", message)
+  if (field %in% names(field_arguments)) sub(field, field_arguments[[field]], message, fixed = TRUE) else message
 }
 
 # If the server refuses a call before it has all been sent, libcurl 7.88 reports a reset and drops

@@ -46,13 +46,23 @@ mcmc_extend <- function(fit, draws = NULL, ess = NULL, ess_of = NULL, time_budge
   check_fit(fit)
   state <- attr(fit, "state")
   rule <- stop_rule(draws, ess, ess_of, time_budget, open_ended)
-  if (!is.null(rule$draws)) rule$draws <- check_count(min(state$received) + rule$draws, "draws")
+  if (!is.null(rule$draws)) {
+    # No chain can go back, and one that was cut short may be ahead of the others.
+    reached <- draws_reached(state)
+    rule$draws <- check_count(max(min(reached) + rule$draws, reached), "draws")
+  }
   if (length(rule) == 0) {
     if (!fit$reason %in% c("cancelled", "broken")) refuse("the run is complete: ask for more `draws`, or for an `ess`")
     rule <- state$rule
   }
   run <- new_run(state, rule, held_batches(fit))
   complete_run(run, as_server(server), check_function(callback), check_flag(progress))
+}
+
+# A run that sends no draws tells of them only in its checkpoints.
+draws_reached <- function(state) {
+  saved <- state$checkpoints[as.character(seq_along(state$received))]
+  pmax(state$received, vapply(saved, function(bytes) decode("Checkpoint", bytes %||% raw())$draws, 0))
 }
 
 stop_rule <- function(draws, ess, ess_of, time_budget, open_ended) {

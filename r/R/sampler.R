@@ -31,6 +31,15 @@ mcmc_block <- function(values, sampler = "auto") {
   structure(encode("Block", values = check_strings(values), sampler = new_sampler(sampler)), class = "hastings_block")
 }
 
+print.hastings_sampler <- function(x, ...) print_encoded("Sampler", x)
+
+print.hastings_block <- function(x, ...) print_encoded("Block", x)
+
+print_encoded <- function(type, x) {
+  cat("<", type, ">\n", as.character(decode(type, unclass(x))), sep = "")
+  invisible(x)
+}
+
 new_sampler <- function(sampler) {
   if (inherits(sampler, "hastings_sampler")) {
     decode("Sampler", unclass(sampler))

@@ -1,9 +1,5 @@
 # The API's messages, through RProtoBuf.
 
-.onLoad <- function(libname, pkgname) {
-  RProtoBuf::readProtoFiles2("hastings.proto", protoPath = system.file("proto", package = pkgname, lib.loc = libname))
-}
-
 descriptor <- function(type) RProtoBuf::P(paste0("hastings.v1.", type))
 
 # Makes a message, leaving out the fields that are NULL or empty.

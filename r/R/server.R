@@ -97,7 +97,3 @@ start_private_server <- function() {
   words <- strsplit(line, " ", fixed = TRUE)[[1]]
   list(process = process, server = new_server(words[1], words[2], name = "the private server"), owner = Sys.getpid())
 }
-
-.onUnload <- function(libpath) {
-  if (identical(private$owner, Sys.getpid())) private$process$kill()
-}

@@ -69,7 +69,9 @@ partial_summary <- function(run, ending, server) {
   }
   # That is how an open-ended run is meant to end.
   if (is.null(fresh) || !isTRUE(run$rule$open_ended)) {
-    message <- paste(ending$cause, "before the server could judge it. mcmc_extend() goes on from there.")
+    lacking <- length(run$columns$name) > 0 && min(run$received) == 0
+    moment <- if (lacking) "every chain had a draw" else "the server could judge it"
+    message <- sprintf("%s before %s. mcmc_extend() goes on from there.", ending$cause, moment)
     result$warnings <- rbind(data.frame(kind = "interrupted", message = message, grave = TRUE), result$warnings)
   }
   result$trustworthy <- !any(result$warnings$grave)

@@ -2,6 +2,8 @@
 \alias{hastings_fit}
 \alias{mcmc_array}
 \alias{print.hastings_fit}
+\alias{plot.hastings_fit}
+\alias{window.hastings_fit}
 \alias{summary.hastings_fit}
 \alias{as.array.hastings_fit}
 \alias{as.matrix.hastings_fit}
@@ -10,6 +12,7 @@
 \description{
 What \code{\link{mcmc_sample}} returns. Functions of posterior and bayesplot take it as it is.
 \code{coda::as.mcmc.list} gives what rjags would have, and \code{coda::as.mcmc} puts the chains end to end.
+\code{plot}, \code{window} and \code{coda::HPDinterval} are coda's, and need it.
 It can be saved, and holds the model and the data but no address or token.
 }
 \usage{

@@ -13,7 +13,8 @@ mcmc_extend(fit, draws = NULL, ess = NULL, ess_of = NULL, time_budget = NULL,
 }
 \arguments{
 \item{fit}{A \code{\link{hastings_fit}}, from this session or another.}
-\item{draws}{How many more draws to keep in each chain. With \code{ess}, it is the cap on them.}
+\item{draws}{How many more draws to keep in each chain. With \code{ess}, it is the cap on them. If the run
+  was cut short, all chains go at least as far as the one that had got furthest.}
 \item{ess}{The effective sample size wanted of the old and new draws together.}
 \item{ess_of, time_budget, open_ended, callback, progress}{As for \code{\link{mcmc_sample}}. The callback sees only
   new draws.}

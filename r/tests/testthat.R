@@ -1,4 +1,4 @@
-library(testthat)
 library(hastings)
+library(testthat)
 
 test_check("hastings")

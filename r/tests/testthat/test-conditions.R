@@ -5,7 +5,7 @@ test_that("a fault in a model is an error with its line", {
 
 test_that("the server's other refusals are errors", {
   expect_refusal(mcmc_sample("gamma(shape=-1, rate=1)"), "shape")
-  expect_refusal(normal_fit(monitor = "sigma"), "no variable \"sigma\"")
+  expect_refusal(normal_fit(monitor = "sigma"), "^monitor: .*no variable \"sigma\"")
   expect_refusal(normal_fit(without = "nothing"), "nothing")
   expect_refusal(normal_fit(chains = 1e5), "chains", "RESOURCE_EXHAUSTED")
 })

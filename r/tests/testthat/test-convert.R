@@ -20,6 +20,9 @@ test_that("coda takes a fit", {
   expect_identical(as.vector(chains[[2]][, "a[1,3]"]), fit$draws[, 2, "a[1,3]"])
   expect_lt(coda::gelman.diag(fit)$mpsrf, 1.05)
   expect_named(coda::effectiveSize(fit), summary(fit)$variable)
+  expect_identical(coda::HPDinterval(fit, prob = 0.5), coda::HPDinterval(chains, prob = 0.5))
+  expect_identical(coda::niter(window(fit, start = 1002)), 500L)
+  withr::with_pdf(withr::local_tempfile(), expect_no_error(plot(fit)))
   expect_identical(coda::varnames(coda::as.mcmc.list(normal_fit())), "mu")
 })
 

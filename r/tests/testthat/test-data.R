@@ -6,7 +6,7 @@ coded <- function(...) {
 
 echo <- function(x) {
   fit <- mcmc_sample("model { z ~ dnorm(0, 1); y <- x }", list(x = x), monitor = "y", seed = 1)
-  mcmc_array(fit, "y")
+  array(as.matrix(fit)[1, ], fit$dims$y)
 }
 
 test_that("a matrix and a 3-dimensional array with missing values keep their indices both ways", {
@@ -39,7 +39,7 @@ test_that("a matrix and a 3-dimensional array with missing values keep their ind
 })
 
 test_that("indices past 9 are ordered as numbers", {
-  expect_identical(echo(coded(11, 2))[1, 1, , ], coded(11, 2))
+  expect_identical(echo(coded(11, 2)), coded(11, 2))
 })
 
 test_that("elements that were not monitored are NA in an array", {
@@ -53,7 +53,7 @@ test_that("factors, logical values, tables and data frames become numbers", {
   expect_identical(as.vector(echo(factor(c("30", "10", "20"), levels = c("20", "none", "30", "10")))), c(3, 4, 1))
   expect_identical(as.vector(echo(c(TRUE, FALSE))), c(1, 0))
   expect_identical(as.vector(echo(table(c(5, 5, 7)))), c(2, 1))
-  expect_identical(echo(data.frame(u = 4:6, v = factor(c("b", "a", "b"))))[1, 1, , ], cbind(c(4, 5, 6), c(2, 1, 2)))
+  expect_identical(echo(data.frame(u = 4:6, v = factor(c("b", "a", "b")))), cbind(c(4, 5, 6), c(2, 1, 2)))
 })
 
 test_that("the data can be a data frame or an environment", {

@@ -1,9 +1,8 @@
 test_that("every field of a request and of a sampler can be set from R", {
   fields <- function(type) names(as.list(descriptor(type)))
   expect_setequal(fields("Sampler"), names(formals(mcmc_sampler)))
-  renamed <- c("target", "starts", "monitors", "summaries", "estimates", "marginals")
   internal <- c("diagnostics_every", "checkpoint_every", "final_checkpoints", "resume", "received", "part")
-  expect_setequal(setdiff(fields("SampleRequest"), names(formals(mcmc_sample))), c(renamed, internal))
+  expect_setequal(setdiff(fields("SampleRequest"), names(formals(mcmc_sample))), c(names(field_arguments), internal))
 })
 
 test_that("a sampler's settings reach their fields", {
@@ -17,6 +16,7 @@ test_that("a sampler's settings reach their fields", {
     centre: [1, 2] matrix: [1, 2, 3, 4] log_envelope_constant: 0 transform: true target_acceptance: 0.3
     slice_width: 2 max_tree_depth: 5 metric: METRIC_LOW_RANK')
   expect_identical(RProtoBuf::serialize(sampler, NULL), RProtoBuf::serialize(expected, NULL))
+  expect_output(print(mcmc_block("a", mcmc_sampler("nuts"))), 'values: "a".*NUTS')
 })
 
 test_that("a random walk accepts at the known rate", {

@@ -69,6 +69,18 @@ test_that("an extended run is the run that was longer from the start, even after
   expect_refusal(mcmc_extend(longer, 10), "reshaped")
 })
 
+test_that("a run that sends no draws can be extended", {
+  expect_same_run(mcmc_extend(normal_fit(summarise = "mu"), 100), normal_fit(summarise = "mu", draws = 1100))
+})
+
+test_that("chains of unequal length are extended to the longest", {
+  run <- function(...) quietly(mcmc_sample("banana", sampler = "slice", seed = 1, ...))
+  fit <- run(draws = 1e6, callback = function(batch) max(batch$iterations) < 100)
+  longer <- quietly(mcmc_extend(fit, 1))
+  expect_gte(nrow(longer$draws), 100)
+  expect_same_run(longer, run(draws = nrow(longer$draws)))
+})
+
 test_that("a run that was cut short can be finished", {
   run <- function(...) mcmc_sample("banana", sampler = "slice", draws = 50000, seed = 1, ...)
   quietly(expect_warning(fit <- run(callback = stop_after(5000)), "mcmc_extend"))

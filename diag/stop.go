@@ -18,11 +18,13 @@ const (
 	Hopeless                 // the draws so far show that the cap would not be enough
 )
 
+// The limits that Vehtari and others (2021) recommend.
 const (
-	// GoodRHat and GoodESS are what Vehtari and others (2021) recommend.
 	GoodRHat = 1.01
 	GoodESS  = 400
+)
 
+const (
 	leastDraws = 100 // of a chain, at the first check
 	// drawsPerESS sets the default cap.
 	drawsPerESS = 10_000

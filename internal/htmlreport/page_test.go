@@ -115,8 +115,8 @@ func TestAwkwardDraws(t *testing.T) {
 				if size[0] != 3 {
 					run.Truth = pointwise(func(x float64) float64 { return -x * x })
 				}
-				page := render(t, run)
-				page = page[strings.Index(page, `<section id="values">`):]
+				_, page, _ := strings.Cut(render(t, run), `<section id="values">`)
+				wantText(t, page, "<h3>x</h3>")
 				if found := regexp.MustCompile(`.{0,40}(NaN|Inf\b|Zgotmpl)`).FindString(page); found != "" {
 					t.Errorf("%v from %v, blurred by %v, gives %q", size, pool, blur, found)
 				}

@@ -91,7 +91,7 @@ func newPairs(values []*value, divergences int) *pairs {
 		if p.Sides = append(p.Sides, s); i > 0 {
 			p.Rows = append(p.Rows, row)
 		}
-		p.Shown, p.Divergent, p.Jittered = len(s.draws), len(s.divergent), p.Jittered || s.axis.scale == countScale{}
+		p.Shown, p.Divergent, p.Jittered = len(s.draws), len(s.divergent), p.Jittered || s.scale == countScale{}
 	}
 	return p
 }

@@ -73,6 +73,8 @@ func (s *tappedStream) RecvMsg(m any) error {
 
 var errCut = status.Error(codes.Unavailable, "the line was cut")
 
+const breaks = 6
+
 // saboteur breaks some calls after a seeded number of messages, and notes where they are resumed.
 type saboteur struct {
 	sync.Mutex
@@ -91,11 +93,15 @@ func (s *saboteur) tap(r *pb.SampleRequest) func(*pb.SampleResponse) error {
 			s.sampling++
 		}
 	}
-	messages := s.rng.IntN(4 + 3*max(6-s.left, 0))
-	return func(*pb.SampleResponse) error {
+	// The first breaks come early, and the rest once a chain has a checkpoint with draws.
+	messages, counting := s.rng.IntN(8), s.left > breaks/2
+	return func(event *pb.SampleResponse) error {
 		s.Lock()
 		defer s.Unlock()
-		if messages--; messages >= 0 || s.left == 0 {
+		if counting {
+			messages--
+		}
+		if counting = counting || event.GetCheckpoint().GetDraws() > 0; messages >= 0 || s.left == 0 {
 			return nil
 		}
 		s.left--
@@ -140,7 +146,7 @@ func TestBrokenAndSpreadRunsEqualAnUnbrokenOne(t *testing.T) {
 		"direct":              gamma + `"sampler": {"method": "METHOD_DIRECT"}, "estimates": ["x > 5"]`,
 		"rejection":           gamma + `"sampler": {"method": "METHOD_REJECTION"}`,
 		"metropolis":          gamma + `"sampler": {"method": "METHOD_METROPOLIS", "proposal": {"text": "normal(0, 2)"}, "tune": true}, "trace": true`,
-		"metropolis-hastings": gamma + `"sampler": {"method": "METHOD_METROPOLIS_HASTINGS", "proposal": {"text": "uniform(-3, 4)"}}, "thin": 3`,
+		"metropolis-hastings": gamma + `"sampler": {"method": "METHOD_METROPOLIS_HASTINGS", "proposal": {"text": "uniform(-3, 4)"}}, "thin": 200`,
 		"random-walk":         banana + `"sampler": {"method": "METHOD_RANDOM_WALK"}, "monitors": ["x[1]"], "summaries": ["x[2]"]`,
 		"independence":        banana + `"sampler": {"method": "METHOD_INDEPENDENCE"}`,
 		"gibbs":               banana + `"sampler": {"method": "METHOD_GIBBS"}, "random_scan": true`,
@@ -152,10 +158,11 @@ func TestBrokenAndSpreadRunsEqualAnUnbrokenOne(t *testing.T) {
 		"model hidden_markov": `"thin": 1`,
 		"model population":    `"marginals": ["stay"], "marginal_grid": [0.5, 0.8]`,
 	}
-	var inWarmup, sampling int
+	var ran, inWarmup, sampling int
 	for name, fields := range cases {
 		for i, length := range []string{`"draws": 300`, `"ess": 200`} {
 			t.Run(name+" "+length, func(t *testing.T) {
+				ran++
 				r := parseRequest(t, fields+`, "chains": 3, "seed": 9, `+length)
 				if r.Target == nil {
 					r.Target = posterior(t, name[len("model "):])
@@ -166,7 +173,7 @@ func TestBrokenAndSpreadRunsEqualAnUnbrokenOne(t *testing.T) {
 
 				r.CheckpointEvery = durationpb.New(1)
 				for _, calls := range []int{1, 2} {
-					s := &saboteur{rng: rand.New(rand.NewPCG(uint64(len(fields)), uint64(i))), left: 4}
+					s := &saboteur{rng: rand.New(rand.NewPCG(uint64(len(fields)), uint64(i))), left: breaks}
 					c := client.New(newTapped(t, s.tap), newTapped(t, s.tap))
 					c.Calls = calls
 					wantSameRun(t, must(c.Collect(t.Context(), r))(t), want)
@@ -175,8 +182,9 @@ func TestBrokenAndSpreadRunsEqualAnUnbrokenOne(t *testing.T) {
 			})
 		}
 	}
-	if inWarmup < 20 || sampling < 20 {
-		t.Errorf("only %d chains were resumed in warm-up, and %d after it", inWarmup, sampling)
+	t.Logf("%d chains were resumed in warm-up, and %d after it", inWarmup, sampling)
+	if ran == 2*len(cases) && min(inWarmup, sampling) < 20 {
+		t.Error("too few breaks fell in one of the phases")
 	}
 }
 

@@ -3,6 +3,8 @@ package client
 import (
 	"cmp"
 	"context"
+	"errors"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -38,8 +40,12 @@ func (s *session) spread(ctx context.Context, calls int, deliver func(*pb.Sample
 				return nil, err
 			}
 		}
+		before := maps.Clone(s.checkpoints)
 		if timeSpent, err = s.advance(ctx, calls, progress, deliver); err != nil {
 			return nil, err
+		}
+		if !timeSpent && maps.Equal(before, s.checkpoints) {
+			return nil, errors.New("the servers disagree on how far the run must go")
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package model_test
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -27,12 +26,12 @@ func (k haltingKernel) Warm(rng *rand.Rand, s *sampler.State, t *sampler.Transit
 
 func TestEveryPlanResumesExactly(t *testing.T) {
 	for name, reference := range readReference(t).Posteriors {
-		for _, method := range []sampler.Method{sampler.Auto, sampler.Gibbs} {
-			t.Run(fmt.Sprint(name, " by ", method), func(t *testing.T) {
+		for scheme, req := range map[string]sampler.Request{"auto": {}, "gibbs": using(sampler.Gibbs), "random scan": {Move: sampler.Move{Method: sampler.Gibbs}, RandomScan: true}} {
+			req.Predictive = sampler.PosteriorPredictive
+			t.Run(name+" by "+scheme, func(t *testing.T) {
 				t.Parallel()
 				// Each run compiles the model afresh, as another server would.
 				run := func(opts sampler.Options) (values []float64, snapshots []*sampler.Snapshot) {
-					req := sampler.Request{Move: sampler.Move{Method: method}, Predictive: sampler.PosteriorPredictive}
 					plan := must(compile(t, readText(t, "testdata/posteriors/"+name+".bug"), string(reference.Data)).Plan(t.Context(), req))(t)
 					build := plan.NewChain
 					plan.NewChain = func(env *sampler.Env) (*sampler.Chain, error) {
@@ -58,7 +57,7 @@ func TestEveryPlanResumesExactly(t *testing.T) {
 					t.Fatal("taking snapshots changes the draws")
 				}
 				last := len(snapshots) - 1
-				for _, i := range []int{0, last / 13, last / 5, last / 2, 3 * last / 4, last - 80, last - 79, last - 40, last - 7} {
+				for _, i := range []int{0, last / 13, last / 5, last / 2, 3 * last / 4, last - 81, last - 80, last - 40, last - 7} {
 					s := snapshots[max(i, 0)]
 					if rest, _ := run(sampler.Options{Resume: []*sampler.Snapshot{s}}); !slices.Equal(rest, whole[s.Draws*len(whole)/40:]) {
 						t.Errorf("the chain differs after step %d of %d", i+1, last+1)

@@ -172,5 +172,5 @@ func (p *place) restore(chain *Chain) bool {
 }
 
 func (c *runner) damaged() error {
-	return Refuse("resume", "chain %d: %v", c.status.Chain+1, ErrDamagedState)
+	return Refuse("resume", "chain %d: %v; it is damaged, or is from another build or catalogue", c.status.Chain+1, ErrDamagedState)
 }

@@ -45,7 +45,7 @@ var cases = []struct {
 	{"metropolis", []string{"banana", "--proposal", "normal(0, 1)", "--tune"}},
 	{"metropolis-hastings", []string{"gamma(shape=3, rate=1)", "--proposal", "uniform(-3, 4)"}},
 	{"random-walk", cars},
-	{"independence", cars},
+	{"independence", []string{"correlated_normal"}},
 	{"gibbs", cars},
 	{"slice", []string{"banana"}},
 	{"nuts", cars},

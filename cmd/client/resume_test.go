@@ -81,7 +81,7 @@ func TestStateRefusalsChangeNothing(t *testing.T) {
 	hastings(t, exitDone, "sample banana --draws 500 --seed 1 --state open.state")
 	open, err := statefile.Open("open.state")
 	check(t, err)
-	defer open.Close()
+	defer func() { check(t, open.Close()) }()
 	for line, want := range map[string]string{
 		"ring --state run.state":                   "--state: the checkpoint of chain 1 is from another run: the target differs",
 		"banana --state run.state --seed 2":        "the seed was 1, not 2",

@@ -14,7 +14,8 @@ largest_message <- 4 * 2^20
 # Leaving early, by an error or an interrupt, cancels the call.
 grpc_call <- function(server, method, requests, receive) {
   endpoint <- server %||% private_server()
-  body <- unlist(lapply(requests, function(bytes) c(as.raw(0), writeBin(length(bytes), raw(), endian = "big"), bytes)))
+  frames <- lapply(requests, function(bytes) list(as.raw(0), writeBin(length(bytes), raw(), endian = "big"), bytes))
+  body <- join_bytes(unlist(frames, recursive = FALSE))
   status <- exchange(endpoint, method, body, receive)
   if (status$reset) status <- early_refusal(endpoint, method, body) %||% status
   if (status$code != "OK") fail(status$code, name_argument(status$message))
@@ -93,7 +94,7 @@ read_message <- function(connection, longest_pause) {
 
 # Gives so many bytes, or NULL if the stream ends first.
 read_bytes <- function(connection, size, longest_pause) {
-  pieces <- list(raw())
+  pieces <- list()
   pause <- 0.0001
   while (size > 0) {
     piece <- readBin(connection, "raw", size)
@@ -107,7 +108,7 @@ read_bytes <- function(connection, size, longest_pause) {
       return(NULL)
     }
   }
-  if (length(pieces) == 2) pieces[[2]] else unlist(pieces)
+  join_bytes(pieces)
 }
 
 # With no status in the trailers, `cause` says what broke.

@@ -1,6 +1,6 @@
 # One run, which lasts for several calls if its stream breaks.
 
-checkpoint_seconds <- 1
+checkpoint_seconds <- 5
 
 # How long to go on calling with nothing new. A server that never answered is more likely a wrong address.
 patience_seconds <- function(run) min(getOption("hastings.patience", 60), if (is.null(run$start)) 1.5)
@@ -83,33 +83,33 @@ next_request <- function(run) {
   }
   resuming <- list(
     checkpoint_every = duration(checkpoint_seconds), final_checkpoints = TRUE,
-    resume = lapply(unname(run$checkpoints), decode, type = "Checkpoint"),
+    resume = lapply(unname(run$checkpoints), function(saved) join_event(saved$pieces)$checkpoint),
     received = if (any(run$received > 0)) run$received
   )
-  c(run$request, do.call(encode, c("SampleRequest", rule, resuming)))
+  join_bytes(list(run$request, do.call(encode, c("SampleRequest", rule, resuming))))
 }
+
+join_event <- function(pieces) decode("SampleResponse", join_bytes(pieces))
 
 receive_message <- function(run, bytes) {
   batch <- if (length(run$pieces) == 0) read_draws(bytes)
   if (!is.null(batch)) return(receive_draws(run, batch))
 
-  event <- decode("SampleResponse", bytes)
-  if (event$continued || length(run$pieces) > 0) {
-    run$pieces <- c(run$pieces, list(bytes))
-    if (event$continued) return()
-    event <- decode("SampleResponse", unlist(run$pieces))
-    run$pieces <- list()
-  }
-  kind <- Find(event$has, c("start", "draws", "checkpoint", "diagnostics", "summary")) %||% "unknown"
+  piece <- decode("SampleResponse", bytes)
+  run$pieces <- c(run$pieces, list(bytes))
+  if (piece$continued) return()
+  pieces <- run$pieces
+  run$pieces <- list()
+  kind <- Find(piece$has, c("start", "draws", "checkpoint", "diagnostics", "summary")) %||% "unknown"
   switch(kind,
-    start = receive_start(run, event$start),
-    draws = receive_draws(run, as_batch(event$draws)),
-    checkpoint = receive_checkpoint(run, event$checkpoint),
+    start = receive_start(run, join_event(pieces)$start),
+    draws = receive_draws(run, as_batch(join_event(pieces)$draws)),
+    checkpoint = receive_checkpoint(run, pieces),
     diagnostics = {
-      run$diagnostics <- event$diagnostics
+      run$diagnostics <- join_event(pieces)$diagnostics
       show_progress(run$progress, run$diagnostics)
     },
-    summary = run$summary <- event$summary
+    summary = run$summary <- join_event(pieces)$summary
   )
 }
 
@@ -123,11 +123,13 @@ receive_start <- function(run, start) {
   }
 }
 
-receive_checkpoint <- function(run, checkpoint) {
-  chain <- as.character(checkpoint$chain)
-  encoded <- RProtoBuf::serialize(checkpoint, NULL)
-  if (!identical(run$checkpoints[[chain]], encoded)) run$advanced <- TRUE
-  run$checkpoints[[chain]] <- encoded
+# A checkpoint can be as large as the draws, so it stays in pieces until it is needed. The first has its numbers.
+receive_checkpoint <- function(run, pieces) {
+  first <- join_event(pieces[1])$checkpoint
+  chain <- as.character(first$chain)
+  saved <- list(draws = as.double(first$draws), pieces = pieces)
+  if (!identical(run$checkpoints[[chain]], saved)) run$advanced <- TRUE
+  run$checkpoints[[chain]] <- saved
 }
 
 receive_draws <- function(run, batch) {

@@ -62,7 +62,7 @@ mcmc_extend <- function(fit, draws = NULL, ess = NULL, ess_of = NULL, time_budge
 # A run that sends no draws tells of them only in its checkpoints.
 draws_reached <- function(state) {
   saved <- state$checkpoints[as.character(seq_along(state$received))]
-  pmax(state$received, vapply(saved, function(bytes) decode("Checkpoint", bytes %||% raw())$draws, 0))
+  pmax(state$received, vapply(saved, function(checkpoint) checkpoint$draws %||% 0, 0))
 }
 
 stop_rule <- function(draws, ess, ess_of, time_budget, open_ended) {

@@ -49,10 +49,19 @@ as_batch <- function(draws) {
   c(as.list(draws)[c("chain", "iteration", "count")], list(values = draws$values$values, divergent = draws$divergent))
 }
 
-nest <- function(tag, bytes) c(as.raw(tag), write_varint(length(bytes)), bytes)
+# c() and unlist() would copy a byte at a time.
+join_bytes <- function(pieces) {
+  if (length(pieces) == 1) return(pieces[[1]])
+  connection <- rawConnection(raw(), "w")
+  on.exit(close(connection))
+  for (piece in pieces) writeBin(piece, connection)
+  rawConnectionValue(connection)
+}
+
+nest <- function(tag, bytes) join_bytes(list(as.raw(tag), write_varint(length(bytes)), bytes))
 
 # Writes a SummarizeRequest, whose draws have the same tag as a SampleResponse's.
 write_draws <- function(chain, values) {
   packed <- nest(draws_tags[["size"]], writeBin(values, raw(), endian = "little"))
-  nest(draws_tags[["draws"]], c(encode("Draws", chain = chain), nest(draws_tags[["values"]], packed)))
+  nest(draws_tags[["draws"]], join_bytes(list(encode("Draws", chain = chain), nest(draws_tags[["values"]], packed))))
 }

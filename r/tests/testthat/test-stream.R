@@ -69,6 +69,13 @@ test_that("an extended run is the run that was longer from the start, even after
   expect_refusal(mcmc_extend(longer, 10), "reshaped")
 })
 
+test_that("checkpoints too large for one message are joined up", {
+  run <- function(...) mcmc_sample("correlated_normal(dimension=20, correlation=0)", chains = 2, seed = 1, ...)
+  fit <- run(draws = 20000)
+  expect_gt(length(attr(fit, "state")$checkpoints[["2"]]$pieces), 1)
+  expect_same_run(mcmc_extend(fit, 100), run(draws = 20100))
+})
+
 test_that("a run that sends no draws can be extended", {
   expect_same_run(mcmc_extend(normal_fit(summarise = "mu"), 100), normal_fit(summarise = "mu", draws = 1100))
 })

@@ -17,10 +17,24 @@ type call struct {
 	service *samplerService
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
-	cores   *share
+	cores   callCores
 	memory  account
 	// received is the price of the latest message, which the next one replaces.
 	received int
+}
+
+// callCores gives none to a call that has ended. A cancelled run would otherwise
+// keep its memory while it queued to sum up for a caller who has gone.
+type callCores struct {
+	*share
+	call context.Context
+}
+
+func (c callCores) Acquire(ctx context.Context) error {
+	if c.call.Err() != nil {
+		return context.Cause(c.call)
+	}
+	return c.share.Acquire(ctx)
 }
 
 type callKey struct{}
@@ -36,10 +50,11 @@ func (s *samplerService) admit(service any, stream grpc.ServerStream, _ *grpc.St
 	default:
 		return passing(limitCalls, "the server already has the %d calls that it may", s.limits.Calls)
 	}
-	c := &call{ServerStream: stream, service: s, cores: s.cores.newShare(), memory: account{service: s}}
+	c := &call{ServerStream: stream, service: s, memory: account{service: s}}
 	defer c.memory.close()
 	c.ctx, c.cancel = context.WithCancelCause(sampler.WithMemory(context.WithValue(stream.Context(), callKey{}, c), c.memory.reserve))
 	defer c.cancel(nil)
+	c.cores = callCores{s.cores.newShare(), c.ctx}
 	defer context.AfterFunc(s.overdue, func() { c.cancel(errStopping) })()
 
 	err := handle(service, c)

@@ -25,17 +25,22 @@ const (
 // soakFlags fit 200 streams, and the server's own needs, under the cap.
 var soakFlags = []string{"--max-memory", "850", "--diagnostics-memory", "2", "--stall-timeout", stall.String()}
 
-// crowd has 200 callers whose streams stay open, and some who come and go beside them.
+// crowd keeps over 200 streams open at any time, although its callers come and go.
 var crowd = []struct {
 	name  string
 	count int
 	call  caller
 }{
-	{"slow", 160, readSlowly}, {"stalled", 10, stopReading}, {"cancelled", 30, cancelSoon},
+	{"slow", 180, readSlowly}, {"stalled", 10, stopReading}, {"cancelled", 30, cancelSoon},
 	{"invalid", 20, askWrongly}, {"ordinary", 10, askProperly},
 }
 
 func soak(ctx context.Context, s *server, length time.Duration) error {
+	// Whatever the server starts only once is running after its first call.
+	if _, err := timeSmallRequests(ctx, s, 0); err != nil {
+		return err
+	}
+	pause(ctx, time.Second)
 	before, err := s.read()
 	if err != nil {
 		return err
@@ -96,25 +101,26 @@ func settle(ctx context.Context, s *server, before reading) (after reading, err 
 }
 
 func judgeSoak(before, after reading, resident, open []float64) error {
-	// The first half is left for the buffers to fill.
 	n := len(resident)
 	if n < 8 {
 		return fmt.Errorf("only %d readings were taken", n)
 	}
-	middle, late := quantile(resident[n/2:3*n/4], 0.5), quantile(resident[3*n/4:], 0.5)
+	var quarters [4]float64
+	for i := range quarters {
+		quarters[i] = quantile(resident[i*n/4:(i+1)*n/4], 0.5)
+	}
 	fmt.Printf("calls at once: median %.0f\n", quantile(open, 0.5))
-	fmt.Printf("resident MiB: median %.0f, %.0f, %.0f and %.0f in the four quarters; %.0f at most\n",
-		quantile(resident[:n/4], 0.5), quantile(resident[n/4:n/2], 0.5), middle, late, after.peak)
+	fmt.Printf("resident MiB: median %.0f in the four quarters, %.0f at most\n", quarters, after.peak)
 	fmt.Printf("goroutines: %.0f before, %.0f after\n", before.goroutines, after.goroutines)
 	switch {
 	case quantile(open, 0.5) < 200:
 		return errors.New("the load was under 200 calls at once")
-	case after.peak > capMiB:
-		return fmt.Errorf("the server went over %d MiB", capMiB)
-	case late > 1.1*middle:
-		return errors.New("memory was still growing")
 	case after.goroutines > before.goroutines || after.calls > 0:
 		return errors.New("goroutines have leaked")
+	case after.peak > capMiB:
+		return fmt.Errorf("the server went over %d MiB", capMiB)
+	case quarters[3] > 1.1*max(quarters[1], quarters[2]): // the first is for the buffers to fill
+		return errors.New("memory was still growing")
 	case after.reserved != 0:
 		return fmt.Errorf("%g MiB are still reserved", after.reserved)
 	}

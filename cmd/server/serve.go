@@ -58,8 +58,13 @@ func serve(ctx context.Context, s *settings) error {
 	}
 
 	log.Info("listening", append(others, "address", listener.Addr().String())...)
-	defer context.AfterFunc(ctx, func() { log.Info("stopping", "grace", config.Grace.String()) })()
-	if err := service.Serve(ctx, listener, config); err != nil {
+	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	defer context.AfterFunc(ctx, func() {
+		log.Info("stopping", "grace", config.Grace.String())
+		stop()
+	})()
+	if err := service.Serve(serving, listener, config); err != nil {
 		return err
 	}
 	log.Info("stopped")

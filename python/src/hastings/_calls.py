@@ -1,9 +1,11 @@
 """The service's methods, each on a connection of its own."""
 
 import atexit
+import math
 import os
 import sys
 import threading
+import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
@@ -35,11 +37,13 @@ def _encode(message: Message) -> bytes:
 @contextmanager
 def _connection(server: Server | None) -> Iterator[tuple[grpc.Channel, Metadata]]:
     channel, metadata = connect(server)
-    with channel:
-        try:
+    try:
+        with channel:
             yield channel, metadata
-        except grpc.RpcError as status:
-            raise from_status(status, f"the server at {server.address}" if server else "the private server") from None
+    except grpc.RpcError as status:
+        raise from_status(status, f"the server at {server.address}" if server else "the private server") from None
+    finally:
+        _fork_guard.last_closed = time.monotonic()
 
 
 def ask(server: Server | None, method: str, request: Message, response: type[Response]) -> Response:
@@ -59,7 +63,7 @@ def sample(server: Server | None, request: SampleRequest) -> Generator[SampleRes
     """Call Sample, and yield whole events. Closing the generator cancels the call."""
     reader = _Reader(server, request)
     try:
-        with _no_fork:
+        with _fork_guard.lock:
             reader.start()
         event: SampleResponse | None = None
         while piece := reader.next_message():
@@ -135,9 +139,23 @@ def _suspend_streams() -> None:
             thread.join()
 
 
-# A child that inherited an open stream would steal from it, so streams end before a fork, and are resumed after.
-_no_fork = threading.Lock()
+class _ForkGuard:
+    """Keeps gRPC at rest across a fork. A child would steal from an open stream, and hang on a lock that was held."""
+
+    # gRPC winds down on its own threads after its last connection closes, and cannot be asked when it has.
+    _SETTLING = 0.25
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.last_closed = -math.inf
+        if sys.platform != "win32":
+            os.register_at_fork(before=self._rest, after_in_parent=self.lock.release, after_in_child=self.lock.release)
+
+    def _rest(self) -> None:
+        self.lock.acquire()
+        _suspend_streams()
+        time.sleep(max(self.last_closed + self._SETTLING - time.monotonic(), 0))
+
+
+_fork_guard = _ForkGuard()
 atexit.register(_suspend_streams)
-if sys.platform != "win32":
-    os.register_at_fork(before=_suspend_streams)
-    os.register_at_fork(before=_no_fork.acquire, after_in_parent=_no_fork.release, after_in_child=_no_fork.release)

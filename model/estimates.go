@@ -19,12 +19,12 @@ type Estimates struct{ code *program.Program }
 var estimateLimits = Limits{MaxElements: 10_000_000, MaxNodes: 10_000_000}
 
 // CompileEstimates compiles expressions in the BUGS language over columns with names like beta[2].
-func CompileEstimates(expressions, columns []string) (*Estimates, error) {
+func CompileEstimates(ctx context.Context, expressions, columns []string) (*Estimates, error) {
 	parsed, err := parseAll(expressions)
 	if err != nil {
 		return nil, err
 	}
-	return compileEstimates(context.Background(), parsed, columns)
+	return compileEstimates(ctx, parsed, columns)
 }
 
 func parseAll(expressions []string) ([]syntax.Expr, error) {

@@ -109,11 +109,11 @@ func TestEstimatesMayUseWhatIsNotMonitored(t *testing.T) {
 
 func TestEstimatesOverSavedColumns(t *testing.T) {
 	columns, got := []string{"lp__", "a[2,1]", "a[1,1]", "b"}, make([]float64, 2)
-	must(model.CompileEstimates([]string{"sum(a[, 1]) * b", "a[2,1] > a[1,1]"}, columns))(t).NewEvaluator()([]float64{9, 3, 2, 10}, got)
+	must(model.CompileEstimates(t.Context(), []string{"sum(a[, 1]) * b", "a[2,1] > a[1,1]"}, columns))(t).NewEvaluator()([]float64{9, 3, 2, 10}, got)
 	if !slices.Equal(got, []float64{50, 1}) {
 		t.Errorf("got %v", got)
 	}
-	_, err := model.CompileEstimates([]string{"bb + 1"}, columns)
+	_, err := model.CompileEstimates(t.Context(), []string{"bb + 1"}, columns)
 	mustFail(t, err, "bb is not among the variables")
 }
 

@@ -104,7 +104,7 @@ func (s *samplerService) newSavedDraws(ctx context.Context, setup *pb.SummarizeS
 		},
 	}}
 	if len(setup.Estimates) > 0 {
-		estimates, err := model.CompileEstimates(setup.Estimates, setup.Columns)
+		estimates, err := model.CompileEstimates(ctx, setup.Estimates, setup.Columns)
 		if err != nil {
 			return nil, err
 		}

@@ -18,6 +18,8 @@ type Graph struct {
 	// Site labels the nodes made from now on. Nodes with one site and one
 	// operation become the lanes of one array operation.
 	Site uint32
+	// HasReduced records that [Graph.ReduceRows] has found sufficient statistics.
+	HasReduced bool
 	// Rand, if set, makes a random function of constants be drawn at once.
 	Rand *rand.Rand
 

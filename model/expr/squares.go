@@ -36,6 +36,7 @@ func (g *Graph) ReduceRows(rows []Row) []Row {
 	for _, common := range order {
 		d := groups[common]
 		triangle, ok := d.factorise()
+		g.HasReduced = g.HasReduced || ok
 		for k, row := range triangle {
 			if row.weight > 0 {
 				reduced = append(reduced, Row{common.Times(row.weight), d.residual(k, row)})

@@ -55,7 +55,9 @@ func (e *effects) standardise(states func() [][]float64) *block {
 	}
 	coupled, separate := e.standIns(e.pilot(e.recast(system), starts))
 	// Rows that keep the linear predictors follow the other unknowns, but crossed effects make them costly.
-	for i, rows := range [...][]expr.Row{e.ReduceRows(coupled), separate} {
+	dataReduced := e.HasReduced
+	coupled, e.HasReduced = e.ReduceRows(coupled), dataReduced
+	for i, rows := range [...][]expr.Row{coupled, separate} {
 		e.Site = expr.Subsite(e.SiteOf(e.nodes[0]), i)
 		if system, ok := gaussian.Complete(e.Graph.Graph, e.nodes, append(rows, e.prior...), budget); ok {
 			if recast := e.recast(system); i > 0 || size(recast) < 3*before+40*len(e.nodes)+500 {

@@ -71,6 +71,9 @@ func New(g *graph.Graph, req sampler.Request) (plan *sampler.Plan, err error) {
 	if err := p.planKernel(); err != nil {
 		return nil, err
 	}
+	if p.HasReduced {
+		p.plan.Steps = slices.Insert(p.plan.Steps, 1, "Reduce normal nodes with linear means to their sufficient statistics.")
+	}
 	p.starts.compile()
 	outputs, err := p.planColumns()
 	if err != nil {

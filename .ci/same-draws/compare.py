@@ -21,12 +21,12 @@ for name, given in data.items():
     assert (fit.draws[name][:, :, ~known].std(axis=1) > 0).all(), f"the missing elements of {name} are not sampled"
 
 expected = {
-    name + (f"[{','.join(str(i + 1) for i in index)}]" if index else ""): draws[:, :, *index].ravel()
+    name + (f"[{','.join(str(i + 1) for i in index)}]" if index else ""): draws[(..., *index)].ravel()
     for name, draws in fit.draws.items()
     for index in np.ndindex(draws.shape[2:])
 }
 for file in files:
-    table = pd.read_csv(file, float_precision="round_trip").set_index([".chain", ".iteration"]).sort_index()
+    table = pd.read_csv(file, dtype=str).map(float).set_index([".chain", ".iteration"]).sort_index()
     assert set(table.columns) == set(expected), f"{file} has other columns: {list(table.columns)}"
     for name, values in expected.items():
         np.testing.assert_array_equal(table[name], values, f"{name} in {file}")

@@ -106,10 +106,12 @@ def test_a_frame_is_a_matrix_whose_columns_label_a_dimension() -> None:
     assert fit.summary()["mean"][["beta[rain]", "beta[age]"]].tolist() == pytest.approx([3, -1], abs=0.03)
 
 
-@pytest.mark.parametrize("column", ["Height", "heigt"])
+@pytest.mark.parametrize("column", ["Height", "heigt", "tallness"])
 def test_a_misspelt_column_is_not_dropped_in_silence(column: str) -> None:
+    used = {} if column == "tallness" else {"m": [0, 0]}
+    model = "model { for (i in 1:2) { height[i] ~ dnorm(%s, 1) } }" % ("m[i]" if used else "0")
     with pytest.raises((hastings.ModelError, hastings.HastingsWarning), match=column):
-        hastings.inspect("model { for (i in 1:2) { height[i] ~ dnorm(0, 1) } }", pd.DataFrame({column: [1, 2]}))
+        hastings.inspect(model, pd.DataFrame({column: [1, 2]} | used))
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def test_conjugate_model() -> None:
     fit = hastings.sample(COIN, {"heads": 14}, seed=1, ess=4000, quantiles=[0.025, 0.5], estimate="max(p, 0) > 0.5")
     assert_mean(fit, "p", 15 / 22)
     assert (fit.seed, fit.reason, fit.trustworthy, fit.warnings) == (1, "ess", True, [])
-    table, draws = fit.summary(), fit.draws["p"]
+    table, draws = fit.summary(), fit["p"]
     assert table["ess_bulk"]["p"] >= 4000
     assert [table[name]["p"] for name in ("mean", "sd", "2.5%", "50%")] == pytest.approx(
         [draws.mean(), draws.std(ddof=1), *np.quantile(draws, [0.025, 0.5])]
@@ -154,6 +154,7 @@ def test_a_fault_in_the_model_gives_its_line(tmp_path: Path) -> None:
     ("options", "error", "message"),
     [
         ({"monitors": "x"}, TypeError, "did you mean 'monitor'"),
+        ({"n_iter": 5}, TypeError, "did you mean 'draws'"),
         ({"proposal": "normal(0, 1)"}, TypeError, "hastings.Sampler"),
         ({"monitor": "z"}, hastings.InputError, "z"),
         ({"draws": -1}, hastings.InputError, "draws: .* not -1"),

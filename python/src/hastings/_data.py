@@ -70,13 +70,14 @@ def read_data(data: Data | None, words: Callable[[], set[str] | None], dimension
 
 
 def _salvage(inputs: Inputs, spare: dict[str, Any], words: set[str], dimensions: set[str]) -> None:
-    """Take levels from unused columns, and send those that look misspelt, for the server to point out."""
+    """Take levels from unused columns, and send those that may be misnamed, for the server to point out."""
     lacking = [word.lower() for word in words - inputs.arrays.keys()]
+    none_used = not inputs.arrays
     for name in spare.keys() - inputs.arrays.keys():
         if name in dimensions:
             if levels := convert(f"data: {name}", spare[name])[1]:
                 inputs.levels[name] = levels
-        elif difflib.get_close_matches(name.lower(), lacking, cutoff=0.85):
+        elif none_used or difflib.get_close_matches(name.lower(), lacking, cutoff=0.85):
             with suppress(InputError):
                 inputs.add(name, spare[name])
 

@@ -37,6 +37,10 @@ class ModelError(InputError):
     column: int
 
 
+class UnknownOptionError(InputError, TypeError):
+    """A keyword is not an option."""
+
+
 class LimitError(HastingsError):
     """The request is past one of the server's limits, which the message names."""
 
@@ -111,5 +115,5 @@ def warn(message: str, *, grave: bool = False) -> None:
 
 def hint(name: object, known: Iterable[str]) -> str:
     """Return the end of a message that suggests what a misspelt name should be."""
-    close = difflib.get_close_matches(str(name), list(known), n=1)
+    close = difflib.get_close_matches(str(name), list(known), n=1, cutoff=0.7)
     return f"; did you mean {close[0]!r}?" if close else ""

@@ -50,6 +50,11 @@ class Fit:
         # The server is left out, as it may hold a token.
         return _restore, (self._job, self._run)
 
+    def __getitem__(self, name: str) -> Floats:
+        return self.draws[name]
+
+    __iter__ = None
+
     @cached_property
     def details(self) -> summary_pb2.Summary:
         """The server's whole summary: `criteria`, `acceptance_rate`, `rejection`, each chain's `status`, and more."""

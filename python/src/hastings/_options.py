@@ -13,7 +13,7 @@ from google.protobuf.message import Message
 from numpy.typing import ArrayLike
 
 from hastings._data import convert, fill_array
-from hastings._errors import InputError, hint
+from hastings._errors import InputError, UnknownOptionError, hint
 from hastings._server import Server
 from hastings.v1 import sampler_pb2
 from hastings.v1.request_pb2 import SampleRequest
@@ -111,6 +111,17 @@ _FIELDS = {
     "marginal": "marginals",
     "inits": "starts",
 }
+# What other samplers call them.
+_FAMILIAR = {
+    "iter_sampling": "draws",
+    "n_iter": "draws",
+    "iter_warmup": "warmup",
+    "burnin": "warmup",
+    "random_seed": "seed",
+    "var_names": "monitor",
+    "initvals": "inits",
+    "time": "time_budget",
+}
 _CLIENT_ONLY = {"dims", "coords", "server", "progress"}
 _SETTINGS = {setting.name for setting in dataclasses.fields(Sampler)}
 
@@ -122,9 +133,10 @@ def check_options(options: Mapping[str, Any]) -> None:
             raise InputError(f"{name} must be a dict, not {options[name]!r}")
     for name in options:
         if name in _SETTINGS:
-            raise TypeError(f"{name} is a setting of a sampler: write sampler=hastings.Sampler(METHOD, {name}=...)")
+            raise UnknownOptionError(f"{name} is a sampler's setting: write sampler=hastings.Sampler(..., {name}=...)")
         if name not in Options.__annotations__:
-            raise TypeError(f"there is no option {name!r}{hint(name, Options.__annotations__)}")
+            meant = hint(_FAMILIAR.get(name, name), Options.__annotations__)
+            raise UnknownOptionError(f"there is no option {name!r}{meant or '; see help(hastings.sample)'}")
 
 
 def fill_request(request: SampleRequest, options: Mapping[str, Any]) -> None:

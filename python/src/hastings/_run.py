@@ -86,8 +86,7 @@ class Run:
         rest.CopyFrom(request)
         rest.seed = self.seed
         rest.resume.extend(self.checkpoints.values())
-        if self.plan._message.columns:  # otherwise no draws are sent
-            rest.received.extend(self.counts)
+        rest.received.extend(self.counts)
         return rest
 
     def begun(self) -> list[int]:

@@ -41,7 +41,7 @@ type Limits struct {
 	Stall time.Duration
 }
 
-// Never, as [Limits.Stall], waits for ever.
+// Never is the [Limits.Stall] of a server that waits for ever.
 const Never time.Duration = math.MaxInt64
 
 // The names of the limits, which are also their flags.

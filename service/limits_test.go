@@ -109,27 +109,33 @@ func TestEachLimitRefusesByItsFlagBeforeAllocating(t *testing.T) {
 	}
 }
 
+// settledHeap waits for what earlier tests left in pools and timers to be collected.
+func settledHeap() int {
+	var stats runtime.MemStats
+	for last, steady := 0, 0; steady < 3; last = int(stats.HeapAlloc) {
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		if steady++; last-int(stats.HeapAlloc) > 16<<10 {
+			steady = 0
+		}
+	}
+	return int(stats.HeapAlloc)
+}
+
 func TestDecodedSizeIsNearWhatDecodingKeeps(t *testing.T) {
 	for name, message := range map[string]*pb.SampleRequest{
-		"doubles":  {MarginalGrid: make([]float64, 200_000)},
-		"integers": {Target: &pb.Target{Data: map[string]*pb.Array{"a": {Dims: make([]uint32, 200_000)}}}},
-		"strings":  {Monitors: make([]string, 200_000)},
+		"doubles":  {MarginalGrid: make([]float64, 2_000_000)},
+		"integers": {Target: &pb.Target{Data: map[string]*pb.Array{"a": {Dims: make([]uint32, 2_000_000)}}}},
+		"strings":  {Monitors: make([]string, 1_000_000)},
 		"messages": {Blocks: make([]*pb.Block, 200_000)},
 	} {
 		encoded, err := proto.Marshal(message)
 		check(t, err)
 		price, err := decodedSize(encoded, message.ProtoReflect().Descriptor(), 0)
 		check(t, err)
-		live := func() int {
-			var stats runtime.MemStats
-			runtime.GC()
-			runtime.GC()
-			runtime.ReadMemStats(&stats)
-			return int(stats.HeapAlloc)
-		}
-		decoded, before := &pb.SampleRequest{}, live()
+		decoded, before := &pb.SampleRequest{}, settledHeap()
 		check(t, proto.Unmarshal(encoded, decoded))
-		if kept := live() - before; price < kept*9/10 || price > 3*kept {
+		if kept := settledHeap() - before; price < kept*9/10 || price > 3*kept {
 			t.Errorf("%s: priced at %d bytes, but %d are kept", name, price, kept)
 		}
 		runtime.KeepAlive([]any{decoded, encoded, message})

@@ -55,12 +55,12 @@ func startCluster(ctx context.Context, folder string) (*cluster, error) {
 	if err != nil {
 		return c, err
 	}
-	defer listener.Close()
+	defer func() { _ = listener.Close() }()
 	socket, err := listener.File()
 	if err != nil {
 		return c, err
 	}
-	defer socket.Close()
+	defer func() { _ = socket.Close() }()
 	c.address, c.proxy = listener.Addr().String(), exec.CommandContext(ctx, "haproxy", "-db", "-n", "100", "-f", path)
 	c.proxy.ExtraFiles, c.proxy.Stderr = []*os.File{socket}, os.Stderr
 	return c, c.proxy.Start()
@@ -156,9 +156,9 @@ func (t *trial) harass(ctx context.Context, args []string) (count tally, err err
 		count.all++
 		switch {
 		case warming:
-			// Once warm-up has had its share, it is left to end.
+			// Once warm-up has had its share, kills come more slowly so that it can end.
 			if count.inWarmup++; count.inWarmup > *warmKills {
-				patience *= 1.3
+				patience = min(1.3*patience, 10)
 			}
 		case hit:
 			count.later, patience = count.later+1, 1

@@ -32,7 +32,7 @@ func (p *partialSummary) add(draws *pb.Draws) {
 func (p *partialSummary) hasDraws() bool { return p.drawn || p.latest.GetDraws() > 0 }
 
 // summarise describes the draws so far. An interrupt cuts a run short, unless it is open-ended.
-func (p *partialSummary) summarise(ctx context.Context, openEnded bool) (*pb.Summary, error) {
+func (p *partialSummary) summarise(ctx context.Context, request *pb.SampleRequest) (*pb.Summary, error) {
 	summary := p.latest
 	if p.drawn {
 		tracked, err := p.tracker.Summary(ctx)
@@ -41,10 +41,10 @@ func (p *partialSummary) summarise(ctx context.Context, openEnded bool) (*pb.Sum
 		}
 		summary = wire.Summary(tracked, p.columns)
 		summary.Notes = []string{"The summary covers the draws that all chains have."}
-		p.addLatest(summary)
+		p.addLatest(summary, len(request.Estimates)+len(request.Summaries) > 0)
 	}
 	summary.Reason = pb.StopReason_STOP_REASON_CANCELLED
-	if !openEnded || !p.drawn {
+	if !request.OpenEnded || !p.drawn {
 		summary.Warnings = append(summary.Warnings, &pb.Warning{Kind: "interrupted", Grave: true,
 			Message: "The run was interrupted before the server could judge it."})
 	}
@@ -53,7 +53,7 @@ func (p *partialSummary) summarise(ctx context.Context, openEnded bool) (*pb.Sum
 }
 
 // addLatest adds what only the server knows, from its last diagnostics.
-func (p *partialSummary) addLatest(summary *pb.Summary) {
+func (p *partialSummary) addLatest(summary *pb.Summary, asked bool) {
 	described := map[string]bool{}
 	for _, v := range summary.Values {
 		described[v.Name] = true
@@ -63,5 +63,7 @@ func (p *partialSummary) addLatest(summary *pb.Summary) {
 	summary.Status, summary.Warnings = p.latest.GetStatus(), append(summary.Warnings, p.latest.GetWarnings()...)
 	if len(unsent)+len(summary.Estimates) > 0 {
 		summary.Notes = append(summary.Notes, "Estimates, and values whose draws are not kept, are as they stood at the last report of progress.")
+	} else if asked {
+		summary.Notes = append(summary.Notes, "It lacks the estimates, and values whose draws are not kept, as no server had reported on all the chains.")
 	}
 }

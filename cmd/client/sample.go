@@ -129,7 +129,7 @@ func (s *sampleCommand) follow(ctx context.Context, server *client.Client, reque
 	var partial partialSummary
 	for event, err := range s.resume.record(server.Events(ctx, request)) {
 		if err != nil && ctx.Err() != nil && partial.hasDraws() {
-			summary, err = partial.summarise(context.WithoutCancel(ctx), request.OpenEnded)
+			summary, err = partial.summarise(context.WithoutCancel(ctx), request)
 			return start, summary, err
 		}
 		switch e := event.GetEvent().(type) {

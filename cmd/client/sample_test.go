@@ -180,7 +180,7 @@ func TestAnInterruptedRunKeepsTheServersWarnings(t *testing.T) {
 	var partial partialSummary
 	check(t, partial.begin(&pb.Start{Chains: 1, Plan: &pb.Plan{}}, nil))
 	partial.drawn, partial.latest = true, &pb.Summary{Warnings: []*pb.Warning{{Kind: "divergences", Grave: true}}}
-	s, err := partial.summarise(t.Context(), true)
+	s, err := partial.summarise(t.Context(), &pb.SampleRequest{OpenEnded: true})
 	if check(t, err); s.Trustworthy || s.Warnings[len(s.Warnings)-1].Kind != "divergences" {
 		t.Errorf("got %v", s)
 	}

@@ -63,6 +63,9 @@ func (e *Env) Spend(work int) {
 	}
 }
 
+// Abort ends the chain with an error, from within a step or a recording.
+func (e *Env) Abort(err error) { panic(interrupted{err}) }
+
 func (e *Env) check() {
 	// The quota follows the clock, as a caller's density may be far slower than it claims.
 	now := time.Now()
@@ -70,15 +73,15 @@ func (e *Env) check() {
 	e.quota = int(min(float64(e.work)*pace, mostWork))
 	e.work, e.checked, e.ticked = 0, now, true
 	if e.ctx.Err() != nil {
-		panic(interrupted{context.Cause(e.ctx)})
+		e.Abort(context.Cause(e.ctx))
 	}
 	if e.turn == nil {
 		if err := Charge(e.ctx, 0); err != nil {
-			panic(interrupted{err})
+			e.Abort(err)
 		}
 	} else if e.turn.isOver(now) {
 		if err := e.turn.yield(e.ctx); err != nil {
-			panic(interrupted{err})
+			e.Abort(err)
 		}
 		e.checked = e.turn.since
 	}

@@ -143,7 +143,7 @@ def test_a_stream_that_is_left_holds_no_connection() -> None:
     wait_until(lambda: descriptors() < before + 10)
 
 
-def test_a_server_that_is_not_there_is_not_waited_for() -> None:
+def test_a_server_that_is_not_there_is_not_waited_for_long() -> None:
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{reserved.getsockname()[1]}"
@@ -158,7 +158,7 @@ def test_tls_tokens_and_client_certificates(tmp_path: Path, monkeypatch: pytest.
     pair = authority.issue_cert("127.0.0.1")
     pair.cert_chain_pems[0].write_to_path(cert)
     pair.private_key_pem.write_to_path(key)
-    tokens.write_text(TOKEN + "\n")
+    tokens.write_text(f"# for tests\n{TOKEN}\n")
     tokens.chmod(0o600)
     expected = hastings.sample("normal(0, 1)", seed=1)
 

@@ -2,12 +2,13 @@
 
 import signal
 import threading
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 from typing import Any
 
 import numpy as np
 import pytest
-from helpers import COIN, Cutter, assert_mean, assert_same
+from helpers import COIN, Cutter, assert_mean, assert_same, serve
 
 import hastings
 from hastings import Batch, Diagnostics, Sampler
@@ -22,15 +23,15 @@ def unbroken() -> hastings.Fit:
     return hastings.sample("banana", **LONG)
 
 
-def interrupt_after(monkeypatch: pytest.MonkeyPatch, draws: int) -> None:
-    """Send this process a real SIGINT, once, when every chain has so many draws."""
+def once_under_way(monkeypatch: pytest.MonkeyPatch, act: Callable[[], object]) -> None:
+    """Do something, once, when every chain has ten draws."""
     take = Stream._take
 
     def watch(stream: Stream, response: Any) -> Any:
         event = take(stream, response)
-        if min(stream._started().counts) >= draws:
+        if min(stream._started().counts) >= 10:
             monkeypatch.undo()
-            signal.raise_signal(signal.SIGINT)
+            act()
         return event
 
     monkeypatch.setattr(Stream, "_take", watch)
@@ -81,7 +82,7 @@ def test_a_stream_need_not_keep_its_draws() -> None:
 
 @pytest.mark.filterwarnings("ignore::hastings.HastingsWarning")
 def test_an_interrupt_keeps_the_draws(unbroken: hastings.Fit, monkeypatch: pytest.MonkeyPatch) -> None:
-    interrupt_after(monkeypatch, 10)
+    once_under_way(monkeypatch, lambda: signal.raise_signal(signal.SIGINT))
     with pytest.warns(hastings.ConvergenceWarning, match="interrupted"):
         fit = hastings.sample("banana", **LONG)
     draws = fit.draws["x"]
@@ -91,7 +92,7 @@ def test_an_interrupt_keeps_the_draws(unbroken: hastings.Fit, monkeypatch: pytes
     assert fit.summary()["mean"].tolist() == pytest.approx(draws.mean(axis=(0, 1)))
     assert_same(fit.extend(), unbroken)
     longest = max(map(len, fit.by_chain("x")))
-    np.testing.assert_array_equal(fit.extend(5).draws["x"], unbroken.draws["x"][:, : longest + 5])
+    assert_same(fit.extend(5), hastings.sample("banana", sampler="random-walk", draws=longest + 5, seed=1))
 
 
 def test_an_interrupt_before_any_draw_is_raised() -> None:
@@ -122,9 +123,12 @@ def test_the_private_server_is_replaced_if_it_dies(unbroken: hastings.Fit) -> No
     assert_same(run.fit(), unbroken)
 
 
-def test_giving_up_keeps_the_draws(address: str, unbroken: hastings.Fit) -> None:
-    with closing(Cutter(address, [1_000_000] + [1] * 100)) as proxy, pytest.raises(hastings.ServerError) as caught:
-        hastings.sample("banana", **LONG, server=hastings.Server(proxy.address, patience=0.2))
+def test_giving_up_keeps_the_draws(address: str, unbroken: hastings.Fit, monkeypatch: pytest.MonkeyPatch) -> None:
+    with ExitStack() as servers:
+        doomed = hastings.Server(servers.enter_context(serve()), patience=0.2)
+        once_under_way(monkeypatch, servers.close)
+        with pytest.raises(hastings.ServerError) as caught:
+            hastings.sample("banana", **LONG, server=doomed)
     assert caught.value.code == "UNAVAILABLE"
     assert caught.value.fit
     assert caught.value.fit.summary()["sd"]["x[1]"] > 0

@@ -93,9 +93,10 @@ def _token(server: Server) -> str:
         return server.token
     if (content := _read(server, "token_file")) is None:
         return os.environ.get("HASTINGS_TOKEN", "").strip()
-    if not content.strip():
-        raise InputError("the token file is empty")
-    return content.strip().splitlines()[0].strip().decode(errors="replace")
+    for line in content.decode(errors="replace").splitlines():
+        if (token := line.strip()) and not token.startswith("#"):
+            return token
+    raise InputError("the token file holds no token")
 
 
 def _tls(server: Server) -> grpc.ChannelCredentials | None:

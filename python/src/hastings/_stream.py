@@ -24,6 +24,7 @@ from hastings.v1.stream_pb2 import SampleResponse
 from hastings.v1.summary_pb2 import Summary
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 2.0
+_FIRST_PATIENCE = 1.0
 # gRPC tells a server that is not there from one that is busy only in words.
 _NOT_THERE = re.compile(r"failed to connect|resol(ution|ving)", re.IGNORECASE)
 
@@ -164,7 +165,6 @@ class Stream:
 
     def _responses(self) -> Generator[SampleResponse, None, None]:
         """Yield the server's events, calling again whenever the stream breaks."""
-        patience = self._server.patience if self._server else PATIENCE
         pause, stalled = _FIRST_PAUSE, None
         while not (self._run and self._run.summary):
             began = time.monotonic()
@@ -181,17 +181,19 @@ class Stream:
                 if self._run and self._run.summary:
                     return
                 stalled = stalled or time.monotonic()
-                if not self._worth_another_call(error) or time.monotonic() - stalled >= patience:
+                if time.monotonic() - stalled >= self._patience(error):
                     raise
                 time.sleep(pause)
                 pause = min(2 * pause, _LONGEST_PAUSE)
             finally:
                 self._spent += time.monotonic() - began
 
-    def _worth_another_call(self, error: ServerError) -> bool:
+    def _patience(self, error: ServerError) -> float:
+        """Return the seconds without progress for which calls that fail like this are made again."""
+        patience = self._server.patience if self._server else PATIENCE
         if error.code == "UNAVAILABLE":
-            return self._reached or not _NOT_THERE.search(str(error))
-        return error.code in ("INTERNAL", "CANCELLED") and "RST_STREAM" in str(error)
+            return min(patience, _FIRST_PATIENCE) if not self._reached and _NOT_THERE.search(str(error)) else patience
+        return patience if error.code in ("INTERNAL", "CANCELLED") and "RST_STREAM" in str(error) else 0
 
     def _request(self) -> SampleRequest:
         if self._run is None:

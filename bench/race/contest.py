@@ -18,20 +18,23 @@ from cases import CHAINS, CORES, TARGET_ESS, Case
 from judge import Draws, peer_faults, smallest_ess
 from peers import Chain, compile_case
 from results import Timing
+from threadpoolctl import threadpool_limits
 
 DRAWS = 1000
 RUNS = 3
-CHEAP_SECONDS = 1.0  # a peer that has used less than this gets another run, or a longer one
+CHEAP_SECONDS = 0.6  # a peer that has used less than this gets another run, or a longer one
 STEADY_ESS = 400  # below this, the ESS is too uncertain to scale by
-HOPELESS = 1.5  # one chain suffices for a peer that it shows this many times slower than the best
+HOPELESS = 2  # one chain suffices for a peer that it shows this many times slower than the best
 GRACE_SECONDS = 1.0  # for process start and output, which are not counted
 
 Runner = Callable[[int, int, float | None], Chain]  # takes a seed, the draws and a time limit
 
 
-def work(case: Case, setting: str, pipe: Connection) -> None:
+def work(case: Case, setting: str, pipe: Connection, parents_end: Connection) -> None:
+    parents_end.close()  # so that the pipe breaks if the parent is killed
     os.setpgid(0, 0)
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    threadpool_limits(1)  # BLAS threads that share one core would spin against each other
     try:
         sample = compile_case(case, setting)
         pipe.send(None)
@@ -45,7 +48,7 @@ def work(case: Case, setting: str, pipe: Connection) -> None:
 def compiled(case: Case, setting: str) -> Iterator[Runner]:
     """Compiles a case in a child process, which can be stopped in the middle of a chain."""
     pipe, far_end = multiprocessing.Pipe()
-    child = multiprocessing.get_context("fork").Process(target=work, args=(case, setting, far_end))
+    child = multiprocessing.get_context("fork").Process(target=work, args=(case, setting, far_end, pipe))
     child.start()
     far_end.close()
     assert child.pid
@@ -91,7 +94,8 @@ def race(run: Runner, case: Case, best: float, patience: float) -> Timing:
     chains = [run(1, DRAWS, best + GRACE_SECONDS if best < math.inf else None)]
     if (rough := seconds_to_target(chains)) > HOPELESS * best:
         return Timing("rough", rough)
-    draws, times, total = DRAWS, [], 0.0
+    times: list[float] = []
+    draws, total = DRAWS, 0.0
     for first in range(1, CHAINS * RUNS, CHAINS):
         while len(chains) < CHAINS and spent(chains) < patience:
             chains.append(run(first + len(chains), draws, None))

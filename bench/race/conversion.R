@@ -17,6 +17,7 @@ test <- function() {
     text, data,
     n.chains = 4, n.adapt = 0, quiet = TRUE
   )
+  rjags::adapt(chains, 0, end.adaptation = TRUE)
   rjags::jags.samples(chains, c("rate", "lift"), 1000, progress.bar = "none")
 }
 

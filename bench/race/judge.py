@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import arviz
 import numpy as np
 from cases import TARGET_ESS, Case
 from numpy.typing import NDArray
 
-Values = NDArray[np.float64]
+Values: TypeAlias = NDArray[np.float64]
 Draws = dict[str, Values]  # each value, such as b[2,1], as [chain, draw]
 
 MAX_ERRORS = 4.5

@@ -87,7 +87,7 @@ def main() -> None:
                 results.times.get(case.name, {}).pop(setting, None)
             for setting in sorted(settings, key=case.first.__ne__):
                 best, _ = results.best_peer(case.name) or (math.inf, "")
-                record(case, setting, time_peer(case, setting, best, patience=1.5 if args.classic else 6))
+                record(case, setting, time_peer(case, setting, best, patience=1.5 if args.classic else 30))
             record(case, HASTINGS, time_hastings(server, case, args.limit))
     print(headline(results))
 

@@ -66,9 +66,9 @@ def conversion() -> None:
 
 def growth(programs: Path) -> None:
     pairs = {
-        "5,000 and 50,000 rows of `robust`": [Job("robust", {"n": n}, 2000) for n in (5000, 50_000)],
+        "5,000 and 50,000 rows of `robust`": [Job("robust", {"n": n}, 10_000) for n in (5000, 50_000)],
         "100 and 1,000 groups of 10 in `poisson_mixed`": [
-            Job("poisson_mixed", {"n": 10 * k, "sites": k}, 2000) for k in (100, 1000)
+            Job("poisson_mixed", {"n": 10 * k, "sites": k}, 10_000) for k in (100, 1000)
         ],
     }
     costs = {f"A step, with {name}": [step_cost(programs, job) for job in jobs] for name, jobs in pairs.items()}
@@ -87,7 +87,7 @@ def growth(programs: Path) -> None:
 
 def cores(programs: Path) -> None:
     both = sorted(os.sched_getaffinity(0))
-    for job in (Job("robust", {}, 200_000), Job("poisson_mixed", {}, 2000)):
+    for job in (Job("robust", {}, 200_000), Job("poisson_mixed", {}, 10_000)):
         os.sched_setaffinity(0, both[:1])
         one = cost(programs, job).seconds
         os.sched_setaffinity(0, both)

@@ -32,7 +32,7 @@ func TestGibbsHasItsKnownAutocorrelation(t *testing.T) {
 
 func TestMarginalsAverageTheFullConditionals(t *testing.T) {
 	want := map[string]func(float64) float64{
-		"y": func(y float64) float64 { return 20 * y * math.Pow(1-y, 3) },
+		"y": func(y float64) float64 { return 20 * y * (1 - y) * (1 - y) * (1 - y) },
 		"x": func(x float64) float64 {
 			return float64(combin.Binomial(16, int(x))) * 20 * math.Gamma(x+2) * math.Gamma(20-x) / math.Gamma(22)
 		},

@@ -63,7 +63,7 @@ func (g *Graph) SetContext(ctx context.Context) { g.ctx = ctx }
 // abort is the panic that carries an error to Recover.
 type abort struct{ err error }
 
-// Recover, when deferred, turns the unwinding of a [Graph] into an error.
+// Recover turns the unwinding of a [Graph] into an error. It must be deferred.
 func Recover(err *error) {
 	switch r := recover().(type) {
 	case nil:

@@ -68,7 +68,7 @@ func (p *posterior) newPlate(n *neighbours, unknowns []int, unconstrained bool) 
 	dependence, outputs := p.DependenceOn(b.nodes), make([]expr.Expr, len(unknowns))
 	for i, k := range unknowns {
 		var sum expr.Sum
-		sum.Add(b.rewrite(p.logDensity(p.factorsAt(n.factors[k]))))
+		sum.Add(b.rewrite(p.logDensity(p.factorsAt(n.factorsOf[k]))))
 		sum.Add(b.logJacobians[i])
 		if outputs[i] = dependence.Restrict(p.Collect(&sum, false)); len(unknowns) < 4 {
 			outputs[i] = p.Fuse(outputs[i])

@@ -89,7 +89,7 @@ func (s *sweep) addAllAtOnce(unknowns []int) bool {
 	joinsNodes := func(scope []int32) bool {
 		return len(scope) > 1 && s.Unknowns[scope[0]].Random != s.Unknowns[scope[len(scope)-1]].Random
 	}
-	if slices.ContainsFunc(s.unknowns, joinsNodes) {
+	if slices.ContainsFunc(s.unknownsIn, joinsNodes) {
 		return false
 	}
 	if slices.ContainsFunc(s.plates(unknowns), func(plate []unit) bool { return !s.addExact(plate) }) {
@@ -101,7 +101,7 @@ func (s *sweep) addAllAtOnce(unknowns []int) bool {
 
 // isIndependent reports whether a sweep forgets the state before it.
 func (s *sweep) isIndependent() bool {
-	owners := make([]int, len(s.posterior.factors))
+	owners := make([]int, len(s.factors))
 	for i, u := range s.updates {
 		for _, f := range s.around(u.unknowns) {
 			if owners[f] != 0 || !u.exact {
@@ -164,7 +164,7 @@ func (s *sweep) colour(units []unit) (plates [][]unit) {
 		s.Spend(len(units) / 8)
 		units = slices.DeleteFunc(units, func(u unit) bool {
 			for _, k := range u {
-				if slices.ContainsFunc(s.neighbours.factors[k], func(f int32) bool { return takenBy[f] == mark }) {
+				if slices.ContainsFunc(s.factorsOf[k], func(f int32) bool { return takenBy[f] == mark }) {
 					return false
 				}
 			}

@@ -42,7 +42,7 @@ func (p *planner) planMarginals() (*marginals, error) {
 			return nil, sampler.Refuse("marginals", "%s is tied to the rest of its %s node, so it has no full conditional of its own", name, r.Distribution.Name)
 		}
 		one := marginal{plate: plain.newPlate(neighbours, []int{k}, false)}
-		if laws, _, ok := plain.conjugate([]*graph.Random{r}, plain.logDensity(plain.factorsAt(neighbours.factors[k]))); ok && r.IsScalar() {
+		if laws, _, ok := plain.conjugate([]*graph.Random{r}, plain.logDensity(plain.factorsAt(neighbours.factorsOf[k]))); ok && r.IsScalar() {
 			one.family, one.params = laws[0].Family(), p.compile(laws[0].Native(p.Builder), nil)
 		}
 		m.each = append(m.each, one)

@@ -39,7 +39,7 @@ func (s *starts) compileFaults() {
 	for i, factor := range p.factors {
 		term := p.term(factor)
 		outputs = append(outputs, term, p.shortfall(term))
-		for _, k := range f.unknowns[i] {
+		for _, k := range f.unknownsIn[i] {
 			f.weights[i] = max(f.weights[i], depths[k]+1)
 		}
 		for _, k := range unknownsOf(factor.random) {
@@ -148,7 +148,7 @@ func (r *repair) round() bool {
 		value, penalty float64
 	}
 	around := func(k int32) (penalty float64) {
-		for _, f := range r.factors[k] {
+		for _, f := range r.factorsOf[k] {
 			penalty += r.penalties[f]
 		}
 		return penalty
@@ -160,11 +160,11 @@ func (r *repair) round() bool {
 		if r.penalties[f] == 0 {
 			continue
 		}
-		k, ok := r.pick(r.unknowns[f])
-		if movable = movable || ok; !ok || slices.ContainsFunc(r.factors[k], func(f int32) bool { return taken[f] }) {
+		k, ok := r.pick(r.unknownsIn[f])
+		if movable = movable || ok; !ok || slices.ContainsFunc(r.factorsOf[k], func(f int32) bool { return taken[f] }) {
 			continue
 		}
-		for _, f := range r.factors[k] {
+		for _, f := range r.factorsOf[k] {
 			taken[f] = true
 		}
 		changes = append(changes, change{k, r.state[k], around(k)})
@@ -251,7 +251,7 @@ func (r *repair) explain() error {
 		return syntax.ErrorList{syntax.Errorf(node.Pos(), "%s: no value of %s is possible, given the data that depend on it", opening, node.Name())}
 	}
 	numbers := p.NewSubstitution(0)
-	for _, k := range r.unknowns[at] {
+	for _, k := range r.unknownsIn[at] {
 		numbers.Set(p.Unknowns[k].Node, expr.Const(r.state[k]))
 	}
 	law, value := node.Rewritten(numbers), numbers.ApplyAll(node.Value)

@@ -69,18 +69,18 @@ func (s *scopes) ofFactor(f factor) (scope []int32) {
 
 // neighbours links the free unknowns and the factors.
 type neighbours struct {
-	unknowns [][]int32 // of each factor
-	factors  [][]int32 // of each unknown
+	unknownsIn [][]int32 // each factor
+	factorsOf  [][]int32 // each unknown
 }
 
 func (p *posterior) findNeighbours() *neighbours {
-	n := &neighbours{unknowns: make([][]int32, len(p.factors)), factors: make([][]int32, len(p.Unknowns))}
+	n := &neighbours{unknownsIn: make([][]int32, len(p.factors)), factorsOf: make([][]int32, len(p.Unknowns))}
 	s := p.scopesOver(p.freeWhere(anyUnknown), len(p.Unknowns))
 	for i, f := range p.factors {
-		n.unknowns[i] = s.ofFactor(f)
-		p.Spend(len(n.unknowns[i]) / 4)
-		for _, k := range n.unknowns[i] {
-			n.factors[k] = append(n.factors[k], int32(i))
+		n.unknownsIn[i] = s.ofFactor(f)
+		p.Spend(len(n.unknownsIn[i]) / 4)
+		for _, k := range n.unknownsIn[i] {
+			n.factorsOf[k] = append(n.factorsOf[k], int32(i))
 		}
 	}
 	return n
@@ -90,7 +90,7 @@ func (p *posterior) findNeighbours() *neighbours {
 func (n *neighbours) around(unknowns []int) []int32 {
 	var places []int32
 	for _, k := range unknowns {
-		places = append(places, n.factors[k]...)
+		places = append(places, n.factorsOf[k]...)
 	}
 	slices.Sort(places)
 	return slices.Compact(places)

@@ -18,7 +18,7 @@ func (p *posterior) describe(unknowns []int) string {
 	for _, v := range p.Variables {
 		switch some := chosen[v]; {
 		case len(some) == 0:
-		case len(some) == p.unknownsIn(v):
+		case len(some) == p.countUnknowns(v):
 			names = append(names, v.Name)
 		case len(some) > 3:
 			names = append(names, fmt.Sprintf("%d elements of %s", len(some), v.Name))
@@ -31,7 +31,7 @@ func (p *posterior) describe(unknowns []int) string {
 	return graph.Abridge(names)
 }
 
-func (p *posterior) unknownsIn(v *graph.Variable) (count int) {
+func (p *posterior) countUnknowns(v *graph.Variable) (count int) {
 	for _, u := range p.Unknowns {
 		if u.Random != nil && u.Random.Variable() == v {
 			count++

@@ -92,7 +92,8 @@ def race(run: Runner, case: Case, best: float, patience: float) -> Timing:
     # A chain gives at most about two effective draws a draw, so the target takes at least as long as
     # one chain of DRAWS does. A peer whose first chain outlasts the best time has therefore lost.
     chains = [run(1, DRAWS, best + GRACE_SECONDS if best < math.inf else None)]
-    if (rough := seconds_to_target(chains)) > HOPELESS * best:
+    # One chain's ESS is uncertain, so a peer whose chains are cheap gets all of them.
+    if CHAINS * spent(chains) > best and (rough := seconds_to_target(chains)) > HOPELESS * best:
         return Timing("rough", rough)
     times: list[float] = []
     draws, total = DRAWS, 0.0

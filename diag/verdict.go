@@ -70,10 +70,14 @@ func (t *Tracker) judge(s *survey) []Warning {
 	for _, j := range slices.Sorted(slices.Values(t.rule.values)) {
 		ruled = append(ruled, s.findings[j])
 	}
-	warnings := slices.Concat(judged.nonFinite(), judged.stuck(), t.rule.warnings(ruled, s.draws))
+	warnings := slices.Concat(judged.nonFinite(), judged.stuck(s.held()), t.rule.warnings(ruled, s.draws))
 	if s.held() < drawsToJudge {
 		return append(warnings, Warning{Kind: FewDraws, Message: fmt.Sprintf(
 			"Convergence cannot be judged from chains of length %d. Ask for more draws.", s.draws)})
+	}
+	if len(judged) == 0 && slices.ContainsFunc(s.findings, func(f *finding) bool { return f.resting }) {
+		warnings = append(warnings, Warning{Kind: Stuck, Message: "No monitored value varied. " +
+			"Unless the model and the data fix them all, the chains are stuck."})
 	}
 	return slices.Concat(warnings,
 		judged.highRHat(graveRHat(max(len(judged), 1), len(t.chains), s.held())),
@@ -124,8 +128,11 @@ func (all suspects) nonFinite() []Warning {
 			"Look for an overflow, a division by zero or a very vague prior.", bad.list(nil))}}
 }
 
-func (all suspects) stuck() []Warning {
-	bad := all.where(func(f *finding) bool { return f.stuck })
+func (all suspects) stuck(draws int) []Warning {
+	// In a short run, a value with no ESS is one that no chain has changed.
+	bad := all.where(func(f *finding) bool {
+		return f.stuck || draws >= drawsToJudge && !f.nonFinite && math.IsNaN(f.BulkESS)
+	})
 	if len(bad) == 0 {
 		return nil
 	}

@@ -85,8 +85,8 @@ func sample(t testing.TB, m *model.Model, req sampler.Request, opts sampler.Opti
 	opts.Warmup = req.Warmup
 	f := must(runPlan(t, must(m.Plan(t.Context(), req))(t), opts))(t)
 	// Chains that do not mix have errors so wide that they would match anything.
-	if opts.ESS > 0 && !f.summary.Trustworthy() {
-		t.Errorf("%v is not to be trusted: %v", req.Move.Method, f.summary.Warnings)
+	if opts.ESS > 0 && f.summary.Reason != sampler.ESSReached {
+		t.Errorf("%v did not reach its ESS: %v", req.Move.Method, f.summary.Warnings)
 	}
 	return f
 }

@@ -141,3 +141,17 @@ func TestALabelThatSetsDisjointBoundsIsSummedOut(t *testing.T) {
 	m := compile(t, `z ~ dbern(0.1); x ~ dunif(z, z + 1); y ~ dnorm(x, 1)`, `{"y": 1}`)
 	sample(t, m, sampler.Request{}, sampler.Options{Seed: 2, ESS: 2000}).mustMatch(t, "z", moments{0.1, 0.3})
 }
+
+// The climb to a mode ends at the tip of this funnel, where no chain may start.
+func TestACentredFunnelIsNotEnteredAtItsTip(t *testing.T) {
+	m := compile(t, `for (j in 1:8) { y[j] ~ dnorm(theta[j], 0.01); theta[j] ~ dnorm(mu, 1 / tau^2) }; mu ~ dnorm(0, 0.04); tau ~ dexp(0.2)`,
+		`{"y": [28, 8, -3, 7, -1, 1, 18, 12]}`)
+	req := sampler.Request{Move: sampler.Move{Method: sampler.NUTS}, Without: []string{"non-centre"}}
+	for seed := range uint64(5) {
+		for _, tau := range sample(t, m, req, sampler.Options{Seed: seed, Draws: 50}).draws["tau"] {
+			if slices.Max(tau) < 1e-3 {
+				t.Errorf("seed %d: a chain stays at tau = %v", seed, tau[0])
+			}
+		}
+	}
+}

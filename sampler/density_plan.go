@@ -205,11 +205,15 @@ func (p *densityPlan) newChain(env *Env) (*Chain, error) {
 		p.chart.toOriginal(z, point)
 		return point
 	}
+	var edges edgeWatch
 	chain := &Chain{
 		Kernel: kernel,
 		State:  State{X: start, LogDensity: math.NaN(), Stale: true},
 		Record: func(_ *rand.Rand, z, dst []float64) {
 			x := original(z)
+			if transformed && p.space.family == nil {
+				edges.watch(env, p.space, x)
+			}
 			for column, i := range p.recorded {
 				dst[column] = x[i]
 			}

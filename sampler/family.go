@@ -129,6 +129,19 @@ func checkSampleable(space Space, method Method) error {
 	return nil
 }
 
+// edgeWatch does the same for a density with no generator, by watching a chain's draws.
+type edgeWatch struct{ draws, onEdge int }
+
+func (w *edgeWatch) watch(env *Env, space Space, x []float64) {
+	w.draws++
+	if i := space.onEdge(x); i >= 0 {
+		if w.onEdge++; w.onEdge > 1+w.draws/10_000 {
+			env.Abort(Refuse("target", "too much of its mass is within rounding error of %s = %g to be sampled; "+
+				"write the density on a log or logit scale", space.Names[i], x[i]))
+		}
+	}
+}
+
 // onEdge finds a real coordinate of x that is all but on one of its bounds, or
 // returns −1. The largest proportion of a simplex may round to 1 without harm.
 func (s Space) onEdge(x []float64) int {

@@ -57,8 +57,9 @@ func EstimateMarginal(rng *rand.Rand, chains []MarginalChain, index int, grid []
 	}
 	first := chains[0].Chain.Conditional(rng, chains[0].States[0], index)
 	m := Marginal{Discrete: first.Integer || first.Exact != nil && first.Exact.Discrete(), Exact: true, Grid: grid}
+	values := sortedValues(chains)
 	if len(grid) == 0 {
-		m.Grid = chooseGrid(chains, m.Discrete)
+		m.Grid = chooseGrid(values, m.Discrete)
 	}
 
 	states := max(leastStates, pooledStates/len(chains))
@@ -68,7 +69,7 @@ func EstimateMarginal(rng *rand.Rand, chains []MarginalChain, index int, grid []
 	// Each grid point's heights form a series for each chain.
 	heights, row := make([]float64, len(m.Grid)*len(chains)*states), make([]float64, len(m.Grid))
 	series := func(point, chain int) []float64 { return heights[(point*len(chains)+chain)*states:][:states] }
-	var normaliser normaliser
+	normaliser := normaliser{landmarks: landmarks(values)}
 	for k, c := range chains {
 		for s := range states {
 			conditional := c.Chain.Conditional(rng, c.States[s*len(c.States)/states], index)
@@ -124,17 +125,29 @@ func (m *Marginal) trim() {
 	}
 }
 
-// chooseGrid spans the draws, less those so far out that they would leave the bulk few points.
-func chooseGrid(chains []MarginalChain, discrete bool) []float64 {
-	var values []float64
+func sortedValues(chains []MarginalChain) (values []float64) {
 	for _, c := range chains {
 		values = append(values, c.Values...)
 	}
 	values = slices.DeleteFunc(values, func(v float64) bool { return !isFiniteNumber(v) })
+	slices.Sort(values)
+	return values
+}
+
+// landmarks picks the extremes of some sorted values, and a few evenly between.
+func landmarks(values []float64) (picked []float64) {
+	const gaps = 10
+	for i := 0; i <= gaps && len(values) > 0; i++ {
+		picked = append(picked, values[i*(len(values)-1)/gaps])
+	}
+	return picked
+}
+
+// chooseGrid spans the sorted draws, less those so far out that they would leave the bulk few points.
+func chooseGrid(values []float64, discrete bool) []float64 {
 	if len(values) == 0 {
 		return nil
 	}
-	slices.Sort(values)
 	n := len(values)
 	low, high := values[n/10], values[n-1-n/10]
 	fence := 2 * (high - low)

@@ -57,7 +57,7 @@ func (c *climber) beside(x []float64, i int, h float64) float64 {
 func (c *climber) probe() {
 	unit := max(1, 1e-9*math.Abs(c.height))
 	for i := range c.x {
-		h, short, long := c.scale[i]*math.Sqrt(unit), 0.0, math.Inf(1)
+		h, short, long := max(c.scale[i]*math.Sqrt(unit), 1e-14*math.Abs(c.x[i])), 0.0, math.Inf(1)
 		for range 14 {
 			bend := (2*c.height - c.beside(c.x, i, h) - c.beside(c.x, i, -h)) / unit
 			if bend > 0.02 && bend < 20 {
@@ -69,6 +69,10 @@ func (c *climber) probe() {
 			} else if long = h; bend < math.Inf(1) {
 				// This stands if the search fails, as it does at the tip of a funnel, where the scale is below rounding.
 				c.scale[i] = h / math.Sqrt(bend*unit)
+			}
+			// A level stretch that ends in a cliff is as wide as it is level.
+			if short > 1e-10*math.Abs(c.x[i]) {
+				c.scale[i] = max(c.scale[i], short)
 			}
 			if h *= min(max(1/math.Sqrt(max(bend, 0)), 1e-3), 1e2); !(h > short && h < long) {
 				h = math.Sqrt(short * long)

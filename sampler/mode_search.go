@@ -140,14 +140,15 @@ func searchBatch(dim int) int { return min(max(48/dim, 16), 24) }
 // choosePeaks gives the peaks that a chain should know, with the one that it starts
 // from last. Chains take the heavier modes in turn, so that R-hat shows whether they
 // move between them.
-func choosePeaks(own *peak, modes []*peak, chain int) []*peak {
+func choosePeaks(target Density, own *peak, modes []*peak, chain int) []*peak {
 	// A climb that found no mode may still have been in the right region, as in a funnel.
 	if own.normal == nil && len(modes) == 1 && !modes[0].regular &&
 		own.footing().bulk > modes[0].footing().bulk-bulkMargin(len(own.x)) {
 		return []*peak{own}
 	}
-	// Nor is a regular mode any use if another place has far more bulk.
-	if last := modes[0].ledges; own.normal == nil && own.footing().bulk > last[len(last)-1].bulk+bulkMargin(len(own.x))/2 {
+	// Nor may a chain leave a separate place with real bulk, such as a plateau: R-hat must get to see it.
+	if last := modes[0].ledges; own.normal == nil && own.footing().bulk > last[len(last)-1].bulk+math.Log(leastHomeShare) &&
+		!slices.ContainsFunc(modes, func(mode *peak) bool { return mode.covers(target, own) }) {
 		return []*peak{own}
 	}
 	home := chain % countWithShare(modes, leastHomeShare)

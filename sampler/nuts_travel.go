@@ -28,8 +28,9 @@ func (h *hamiltonian) travel(rng *rand.Rand, step float64, steps int, t *Transit
 	t.TreeDepth, t.Acceptance = bits.Len(uint(steps)), AcceptanceProbability(-gain)
 	t.Accepted = rng.Float64() < t.Acceptance
 	if chance := retryChance(gain); !t.Accepted && chance > 0 {
-		t.Divergent = false
-		if gain = h.follow(h.here, h.candidate, step/retrySplit, steps*retrySplit, t); !math.IsInf(gain, 1) {
+		gain = h.follow(h.here, h.candidate, step/retrySplit, steps*retrySplit, t)
+		// A divergence stands unless the shorter steps have got through.
+		if t.Divergent = t.Divergent && !(gain <= retryEnergy); !math.IsInf(gain, 1) {
 			back := retryChance(h.follow(h.candidate, h.ends[0], -step, steps, &Transition{}))
 			t.Accepted = rng.Float64() < AcceptanceProbability(math.Log(back/chance)-gain)
 		}

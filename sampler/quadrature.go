@@ -10,6 +10,8 @@ import (
 type normaliser struct {
 	survey survey
 	points []float64
+	// landmarks are some of the draws, in order. They show modes that lie beyond a deep valley.
+	landmarks []float64
 }
 
 // densities writes the normalised density of a conditional at each point of a grid.
@@ -45,7 +47,16 @@ func (n *normaliser) logIntegral(c Conditional, grid []float64) (float64, error)
 	if c.Integer && upper-lower < integerGridPoints {
 		n.points = append(n.points, evenPoints(lower, upper, int(upper-lower)+1)...)
 	} else {
-		lower, upper = n.walkOut(c, lower), n.walkOut(c, upper)
+		lowest, highest, floor := c.Current, c.Current, s.at(c.Current).log-negligible
+		for _, x := range slices.Concat(n.landmarks, grid) {
+			if x >= lower && x <= upper && s.at(x).log > floor {
+				lowest, highest = min(lowest, x), max(highest, x)
+			}
+		}
+		n.points = append(n.points, n.landmarks...)
+		// The walks from the current value find the scale of its own mode.
+		lower = min(n.walkOut(c, c.Current, lower), n.walkOut(c, lowest, lower))
+		upper = max(n.walkOut(c, c.Current, upper), n.walkOut(c, highest, upper))
 		for _, x := range grid {
 			if x >= c.Lower && x <= c.Upper {
 				lower, upper = min(lower, x), max(upper, x)
@@ -69,20 +80,22 @@ func (n *normaliser) logIntegral(c Conditional, grid []float64) (float64, error)
 	return s.logUnit + math.Log(sum), nil
 }
 
-// walkOut goes from the current value towards a limit in growing strides, and
+// negligible is a fall in mass, on the log scale.
+const negligible = 25
+
+// walkOut goes from a value towards a limit in growing strides, and
 // returns where the mass that is left has become negligible. Density times
 // distance measures that mass for any tail, however heavy, that has an integral.
-func (n *normaliser) walkOut(c Conditional, limit float64) float64 {
-	const negligible = 25 // on the log scale
-	distance := 1e-3 * max(math.Abs(c.Current), nearest)
+func (n *normaliser) walkOut(c Conditional, from, limit float64) float64 {
+	distance := 1e-3 * max(math.Abs(from), nearest)
 	if c.Integer {
 		distance = 1
-	} else if c.Current == 0 {
+	} else if from == 0 {
 		distance = 1e-12
 	}
 	most := math.Inf(-1)
-	for ; distance < math.Abs(limit-c.Current); distance *= 4 {
-		x := c.Current + math.Copysign(distance, limit-c.Current)
+	for ; distance < math.Abs(limit-from); distance *= 4 {
+		x := from + math.Copysign(distance, limit-from)
 		n.points = append(n.points, x)
 		mass := n.survey.at(x).log + math.Log(distance)
 		if mass < most-negligible {

@@ -81,7 +81,7 @@ func (r *tunedRecipe) findPeaks(env *Env, density Density, start []float64) (pea
 	if len(modes) == 0 {
 		return []*peak{search.higherGround(env.Chain, own)}, false
 	}
-	return choosePeaks(own, modes, env.Chain), unfinished
+	return choosePeaks(density, own, modes, env.Chain), unfinished
 }
 
 func (r *tunedRecipe) newAuto(env *Env, density Density, start []float64) (Kernel, error) {

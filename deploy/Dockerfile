@@ -1,4 +1,4 @@
-# Build from the repository's root: docker build -f deploy/Dockerfile -t hastings-server .
+# Build from the repository's root: docker build -f deploy/Dockerfile -t hastings-server:1 .
 FROM --platform=$BUILDPLATFORM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./

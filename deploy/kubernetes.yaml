@@ -43,6 +43,8 @@ spec:
             - --max-memory=6144
             - --max-call-memory=4096
             - --max-request=256
+            # A resumed run's checkpoints take up to a quarter of this, and must fit in a request beside its data.
+            - --diagnostics-memory=512
           ports:
             - name: grpc
               containerPort: 50051

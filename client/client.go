@@ -114,12 +114,6 @@ func events(ctx context.Context, server pb.SamplerServiceClient, request *pb.Sam
 // contextStatus is a context's error as gRPC would give it.
 func contextStatus(ctx context.Context) error { return status.FromContextError(ctx.Err()).Err() }
 
-// Receive iterates over the events of one call that starts a run. The caller has
-// made it, and will cancel it.
-func Receive(stream grpc.ServerStreamingClient[pb.SampleResponse]) iter.Seq2[*pb.SampleResponse, error] {
-	return receive(stream, sequence{})
-}
-
 func receive(stream grpc.ServerStreamingClient[pb.SampleResponse], order sequence) iter.Seq2[*pb.SampleResponse, error] {
 	return func(yield func(*pb.SampleResponse, error) bool) {
 		for {

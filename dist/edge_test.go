@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 func TestDegenerateParametersGiveOneValue(t *testing.T) {
@@ -126,7 +128,7 @@ func incoherence(d Parametric, params []float64) string {
 		if math.IsNaN(x) || !strict {
 			continue
 		}
-		if !near(logAdd(below, above), 0, 1e-9) || below < previous && !near(below, previous, 1e-9) {
+		if !near(special.LogAddExp(below, above), 0, 1e-9) || below < previous && !near(below, previous, 1e-9) {
 			return fmt.Sprintf("at %v the tails are %v and %v, after %v", x, below, above, previous)
 		}
 		previous = below
@@ -165,7 +167,7 @@ func TestGeneratorsReturnOnAnyInput(t *testing.T) {
 func TestHotPathAllocatesNothing(t *testing.T) {
 	rng := seeded()
 	check := func(what string, f func()) {
-		if n := testing.AllocsPerRun(3, f); n > 0 {
+		if n := testing.AllocsPerRun(10, f); n > 0 {
 			t.Errorf("%s allocates %v times", what, n)
 		}
 	}

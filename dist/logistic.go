@@ -3,6 +3,8 @@ package dist
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 func init() {
@@ -20,7 +22,7 @@ type logistic struct{ locationScale }
 
 func (d *logistic) LogDensity(x float64) float64 {
 	z := -math.Abs(d.standardise(x))
-	return d.rescale(z - 2*softplus(z))
+	return d.rescale(z - 2*special.Softplus(z))
 }
 
 func (d *logistic) Rand(rng *rand.Rand) float64 {
@@ -30,8 +32,8 @@ func (d *logistic) Rand(rng *rand.Rand) float64 {
 
 func (d *logistic) Slope(x float64) float64        { return -math.Tanh(d.standardise(x)/2) / d.scale }
 func (d *logistic) Score(x float64, dst []float64) { d.score(x, d.Slope(x), dst) }
-func (d *logistic) LogCDF(x float64) float64       { return -softplus(-d.standardise(x)) }
-func (d *logistic) LogSurvival(x float64) float64  { return -softplus(d.standardise(x)) }
+func (d *logistic) LogCDF(x float64) float64       { return -special.Softplus(-d.standardise(x)) }
+func (d *logistic) LogSurvival(x float64) float64  { return -special.Softplus(d.standardise(x)) }
 func (d *logistic) invert(goal tails) float64      { return d.place(goal.below - goal.above) }
 func (d *logistic) Quantile(p float64) float64     { return quantile(d, p) }
 func (d *logistic) Clone() Univariate              { return copyOf(d) }

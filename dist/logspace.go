@@ -46,27 +46,8 @@ func log(x float64) float64 { return special.Log(x) }
 // logComplement is log(1 - p).
 func logComplement(p float64) float64 { return math.Log1p(-p) }
 
-// log1mExp is log(1 - exp(x)), for x ≤ 0.
-func log1mExp(x float64) float64 {
-	if x > -math.Ln2 {
-		return log(-math.Expm1(min(x, 0)))
-	}
-	return math.Log1p(-math.Exp(x))
-}
-
-// softplus is log(1 + exp(x)).
-func softplus(x float64) float64 { return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))) }
-
-// logAdd is log(exp(a) + exp(b)).
-func logAdd(a, b float64) float64 {
-	if a < b {
-		a, b = b, a
-	}
-	if b == -inf {
-		return a
-	}
-	return a + math.Log1p(math.Exp(b-a))
-}
+// log1mExp is log(1 - exp(x)), where an x above 0 is rounding error.
+func log1mExp(x float64) float64 { return special.Log1mExp(min(x, 0)) }
 
 // logRatio is log(a/b), also where a/b would overflow or underflow.
 func logRatio(a, b float64) float64 {
@@ -140,7 +121,7 @@ type proportion struct{ x, y, logX, logY float64 }
 func proportionOf(x float64) proportion { return proportion{x, 1 - x, log(x), logComplement(x)} }
 
 func proportionFromLogit(t float64) proportion {
-	logX, logY := -softplus(-t), -softplus(t)
+	logX, logY := -special.Softplus(-t), -special.Softplus(t)
 	return proportion{math.Exp(logX), math.Exp(logY), logX, logY}
 }
 

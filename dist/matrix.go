@@ -3,6 +3,8 @@ package dist
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/hastings/hastings/internal/vec"
 )
 
 // Matrices here are n by n, stored by row. None of these functions allocates.
@@ -11,17 +13,18 @@ import (
 // a = L L'. It reads only the lower triangle, and zeroes the upper one. It
 // returns false, leaving a part done, if a is not positive definite.
 func Cholesky(a []float64, n int) bool {
-	for i := range n {
-		row := a[i*n : (i+1)*n]
-		for j := range i {
-			row[j] = (row[j] - dot(row[:j], a[j*n:])) / a[j*n+j]
-		}
-		pivot := row[i] - dot(row[:i], row)
+	// A column at a time, as its inner products do not wait for each other.
+	for j := range n {
+		row := a[j*n : (j+1)*n]
+		pivot := row[j] - dot(row[:j], row)
 		if !isPositive(pivot) {
 			return false
 		}
-		row[i] = math.Sqrt(pivot)
-		clear(row[i+1:])
+		row[j] = math.Sqrt(pivot)
+		clear(row[j+1:])
+		for i := j + 1; i < n; i++ {
+			a[i*n+j] = (a[i*n+j] - dot(row[:j], a[i*n:])) / row[j]
+		}
 	}
 	return true
 }
@@ -38,6 +41,10 @@ func SolveLowerT(l []float64, n int, b []float64) {
 	for i := n - 1; i >= 0; i-- {
 		x := b[i] / l[i*n+i]
 		b[i] = x
+		if i >= longRow {
+			vec.AddScaled(b[:i], -x, l[i*n:])
+			continue
+		}
 		for j, v := range l[i*n : i*n+i] {
 			b[j] -= v * x
 		}
@@ -66,9 +73,14 @@ func RandWishart(rng *rand.Rand, df float64, cholRate []float64, n int, dst, scr
 	}
 }
 
+// longRow is the length from which a vector kernel beats a loop.
+const longRow = 10
+
 // dot is the inner product of a with the start of b.
 func dot(a, b []float64) float64 {
-	b = b[:len(a)]
+	if b = b[:len(a)]; len(a) >= longRow {
+		return vec.Dot(a, b)
+	}
 	total := 0.0
 	for i, v := range a {
 		total += v * b[i]

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 const mixtureName = "mixture"
@@ -113,7 +115,7 @@ func (m *mixture) Bounds(i int) (lower, upper float64, integer bool) {
 func (m *mixture) logAverage(term func(k int) float64) float64 {
 	total := -inf
 	for k, logWeight := range m.logWeights {
-		total = logAdd(total, logWeight+term(k))
+		total = special.LogAddExp(total, logWeight+term(k))
 	}
 	return total
 }
@@ -131,7 +133,7 @@ func (m *mixture) Gradient(x, grad []float64) float64 {
 		if term == -inf {
 			continue
 		}
-		next := logAdd(total, term)
+		next := special.LogAddExp(total, term)
 		old, share := math.Exp(total-next), math.Exp(term-next)
 		for i, g := range m.partGrad {
 			grad[i] = times(old, grad[i]) + times(share, g)

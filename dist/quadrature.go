@@ -1,6 +1,10 @@
 package dist
 
-import "math"
+import (
+	"math"
+
+	"github.com/hastings/hastings/internal/special"
+)
 
 // logIntegral is the log of the integral of exp(f) over [a, b], by adaptive
 // Simpson's rule. f must have no peak far above its ends and its middle.
@@ -52,7 +56,7 @@ func logIntegralOfPeak(f func(float64) float64, width float64) float64 {
 	for _, side := range [...]float64{-1, 1} {
 		for from, length := low, width; f(from) > top-40 && length < 1e4; length *= 2 {
 			to := from + side*length
-			total, from = logAdd(total, logIntegral(f, min(from, to), max(from, to))), to
+			total, from = special.LogAddExp(total, logIntegral(f, min(from, to), max(from, to))), to
 		}
 	}
 	return total
@@ -62,7 +66,7 @@ func logIntegralOfPeak(f func(float64) float64, width float64) float64 {
 func logMassBySum(f func(float64) float64, first, last float64) float64 {
 	total := -inf
 	for i := range int(last-first) + 1 {
-		total = logAdd(total, f(first+float64(i)))
+		total = special.LogAddExp(total, f(first+float64(i)))
 	}
 	return total
 }

@@ -1,6 +1,10 @@
 package dist
 
-import "math"
+import (
+	"math"
+
+	"github.com/hastings/hastings/internal/special"
+)
 
 // inverter is a continuous family with a formula for the x that has given tails.
 type inverter interface {
@@ -26,7 +30,7 @@ func (t *truncated) Quantile(p float64) float64 {
 	if family, ok := t.base.(inverter); ok {
 		below, above := t.base.LogCDF(t.lower), t.base.LogSurvival(t.upper)
 		if t.mass-min(below, above) > narrow {
-			x := family.invert(tails{logAdd(below, goal.below+t.mass), logAdd(above, goal.above+t.mass)})
+			x := family.invert(tails{special.LogAddExp(below, goal.below+t.mass), special.LogAddExp(above, goal.above+t.mass)})
 			return min(max(x, t.lower), t.upper)
 		}
 	}

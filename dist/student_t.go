@@ -3,6 +3,8 @@ package dist
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 func init() {
@@ -47,7 +49,7 @@ func (d *studentT) logStretch(x float64) float64 {
 	if odds := z * z / d.df; odds < inf {
 		return math.Log1p(odds)
 	}
-	return softplus(d.logOdds(x))
+	return special.Softplus(d.logOdds(x))
 }
 
 func (d *studentT) LogDensity(x float64) float64 {

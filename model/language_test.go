@@ -155,3 +155,35 @@ func TestACentredFunnelIsNotEnteredAtItsTip(t *testing.T) {
 		}
 	}
 }
+
+// A large covariance is factorised once and never inverted. That must give what its precision gives.
+func TestALargeCovarianceMatchesItsPrecision(t *testing.T) {
+	const text = `m ~ dnorm(0, 1); r ~ dexp(1); s ~ dexp(1)
+		for (i in 1:15) { for (j in 1:15) { S[i, j] <- exp(-r * (i - j)^2) + s * equals(i, j) } }
+		P <- inverse(S)
+		for (k in 1:2) { y[k, ] ~ dmnorm(rep(m * k, 15), `
+	const data = `{"y": [[1, 2, 0, 1, 3, 2, 1, 0, 0, 1, 2, 2, 1, 0, 1], [0, 1, 1, 2, 0, 0, 1, 3, 2, 2, 1, 0, 1, 1, 2]]}`
+	var results [2][]float64
+	for i, precision := range []string{"P) }", "(P + t(P)) / 2) }"} {
+		_, density, err := compile(t, text+precision, data).Joint(t.Context())
+		must(0, err)(t)
+		results[i] = make([]float64, 4)
+		results[i][3] = density.(sampler.Smooth).Gradient([]float64{0.4, 0.3, 0.7}, results[i][:3])
+	}
+	if !slices.EqualFunc(results[0], results[1], func(a, b float64) bool { return math.Abs(a-b) < 1e-10*math.Abs(b) }) {
+		t.Errorf("got %v and %v", results[0], results[1])
+	}
+}
+
+func TestOrdinalProbabilitiesNeedOrderedCutpoints(t *testing.T) {
+	_, density, err := compile(t, `for (k in 1:3) { c[k] ~ dflat(); logit(q[k]) <- c[k] - b }; b ~ dflat()
+		y ~ dcat(c(q[1], q[2] - q[1], q[3] - q[2], 1 - q[3]))`, `{"y": 2}`).Joint(t.Context())
+	must(0, err)(t)
+	logistic := func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
+	if got, want := density.LogDensity([]float64{-1, 1, 2, 0.5}), math.Log(logistic(0.5)-logistic(-1.5)); math.Abs(got-want) > 1e-14 {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if got := density.LogDensity([]float64{-1, 1, 0.9, 0.5}); !math.IsInf(got, -1) {
+		t.Errorf("a negative probability has the log density %v", got)
+	}
+}

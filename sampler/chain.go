@@ -147,6 +147,12 @@ func (c *runner) warmUp() error {
 			}
 		}
 	}
+	// A caller that cancels gets no summary, and must have heard these before.
+	if reporter, ok := c.chain.Kernel.(Reporter); ok && tunes {
+		var report Report
+		reporter.Report(&report)
+		c.status.Warnings = report.Warnings
+	}
 	return nil
 }
 

@@ -46,6 +46,8 @@ type ChainStatus struct {
 	// Draws counts the draws kept so far.
 	Draws int
 	diag.Moves
+	// Warnings is what the kernel had against the draws when warm-up ended.
+	Warnings []string
 }
 
 // Diagnostics is a periodic report on a run that is under way.

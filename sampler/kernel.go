@@ -26,6 +26,13 @@ type Disperser interface {
 	Disperse(rng *rand.Rand, x []float64)
 }
 
+// Symmetric is a density made of equal copies, such as one for each order of some
+// coordinates, of which a chain need explore only one.
+type Symmetric interface {
+	// Fold moves x to its counterpart in that copy.
+	Fold(x []float64)
+}
+
 // Plate is a set of scalars that are independent given everything else, so that
 // one evaluation serves them all.
 type Plate interface {

@@ -108,6 +108,9 @@ type secant struct {
 // only until the climb first slows.
 func (c *climber) ascend(m *metric, iterations int, untilSlow bool) {
 	const memory = 8
+	if symmetric, ok := c.target.(Symmetric); ok {
+		defer symmetric.Fold(c.x)
+	}
 	dim := len(c.x)
 	var gradient, force, direction, next []float64
 	carve(dim, &gradient, &force, &direction, &next)

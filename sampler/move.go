@@ -2,8 +2,6 @@ package sampler
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/hastings/hastings/dist"
 )
@@ -30,14 +28,8 @@ var methodNames = []string{
 	"random-walk", "independence", "gibbs", "slice", "nuts",
 }
 
-// String gives the name that [ParseMethod] reads.
+// String gives the name that the command line uses, such as "random-walk".
 func (m Method) String() string { return nameOf(methodNames, int(m)) }
-
-// ParseMethod finds a sampler by its name, such as "random-walk".
-func ParseMethod(name string) (Method, error) {
-	i, err := indexOf("sampler", methodNames, name)
-	return Method(i), err
-}
 
 // Form says how Metropolis-Hastings turns a draw z from the caller's proposal
 // into a candidate y for the current point x.
@@ -54,28 +46,14 @@ const (
 
 var formNames = []string{"default", "increments", "independent", "autoregressive", "accept-reject"}
 
-// String gives the name that [ParseForm] reads.
+// String gives the name that the command line uses.
 func (f Form) String() string { return nameOf(formNames, int(f)) }
-
-// ParseForm finds a form by its name, such as "autoregressive".
-func ParseForm(name string) (Form, error) {
-	i, err := indexOf("form", formNames, name)
-	return Form(i), err
-}
 
 func nameOf(names []string, i int) string {
 	if i < 0 || i >= len(names) {
 		return fmt.Sprintf("unknown (%d)", i)
 	}
 	return names[i]
-}
-
-func indexOf(field string, names []string, name string) (int, error) {
-	i := slices.Index(names, name)
-	if i < 0 {
-		return 0, Refuse(field, "%q is not one of %s", name, strings.Join(names, ", "))
-	}
-	return i, nil
 }
 
 // Move is a sampler and its settings, for a whole target or for one block.

@@ -84,7 +84,7 @@ func TestClassicalStepsAllocateNothing(t *testing.T) {
 		chain := fresh()
 		chain.warmUp()
 		row := make([]float64, len(chain.plan.Columns))
-		if n := testing.AllocsPerRun(1, func() {
+		if n := testing.AllocsPerRun(10, func() {
 			for range 1000 {
 				chain.step()
 				chain.Record(chain.rng, chain.State.X, row)

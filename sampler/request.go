@@ -17,7 +17,7 @@ type Request struct {
 	Warmup *int
 	// Starts gives start values: one set for all chains, or one for each.
 	Starts []map[string]Array
-	// Without names the rewrites of a model that Auto must not use.
+	// Without names the rewrites of a model that must not be used.
 	Without []string
 
 	// Monitors names the values to send and summarise. If it and Summaries are

@@ -76,9 +76,7 @@ func (r *run) summarise(ctx context.Context, reason StopReason, report Report) (
 	if len(moves) > 0 && r.chains[0].hasUnknowns() {
 		s.Warnings = append(s.Warnings, diag.JudgeMoves(moves)...)
 	}
-	for _, message := range report.Warnings {
-		s.Warnings = append(s.Warnings, diag.Warning{Kind: diag.FromSampler, Message: message, Grave: true})
-	}
+	s.Warnings = append(s.Warnings, KernelWarnings(report.Warnings)...)
 	s.Warnings = append(s.Warnings, r.crossings()...)
 	if reason != Cancelled && s.Draws > 0 {
 		if s.Marginals, err = r.marginals(ctx); err != nil {
@@ -99,4 +97,14 @@ func (r *run) crossings() []diag.Warning {
 		message += " A saved position did not carry over, so its chain warmed up again."
 	}
 	return []diag.Warning{{Kind: diag.Arithmetic, Message: message}}
+}
+
+// KernelWarnings turns what kernels say against their draws into grave warnings, each once.
+func KernelWarnings(messages []string) (warnings []diag.Warning) {
+	for i, message := range messages {
+		if !slices.Contains(messages[:i], message) {
+			warnings = append(warnings, diag.Warning{Kind: diag.FromSampler, Message: message, Grave: true})
+		}
+	}
+	return warnings
 }

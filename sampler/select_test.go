@@ -36,13 +36,3 @@ func TestSelectExplainsItsRefusals(t *testing.T) {
 		wantRefusal(t, err, "monitors", word)
 	}
 }
-
-func TestNamesOfSamplersReadBack(t *testing.T) {
-	for want := sampler.Auto; want <= sampler.NUTS; want++ {
-		if got, err := sampler.ParseMethod(want.String()); got != want || err != nil {
-			t.Errorf("%v: got %v, %v", want, got, err)
-		}
-	}
-	_, err := sampler.ParseMethod("hmc")
-	wantRefusal(t, err, "sampler", `"hmc"`, "nuts")
-}

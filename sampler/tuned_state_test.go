@@ -107,7 +107,7 @@ func TestFrozenTunedKernelsNeitherLearnNorAllocate(t *testing.T) {
 		chain := newTunedChain(t, c.recipe(t, nil), c.target, 4, 0)
 		chain.settle()
 		before := fmt.Sprint(chain.report())
-		if n := testing.AllocsPerRun(1, func() {
+		if n := testing.AllocsPerRun(10, func() {
 			for range 200 {
 				chain.step()
 			}

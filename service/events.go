@@ -139,18 +139,20 @@ func (p *packer) progress(s *diag.Summary, chains []sampler.ChainStatus, elapsed
 	return packed
 }
 
-// diagnostics gives no verdict, but warns of trouble in NUTS. A caller that
+// diagnostics gives no verdict, but warns of trouble in the kernels. A caller that
 // cancels the run could not tell that from the draws.
 func (p *packer) diagnostics(d *sampler.Diagnostics) *pb.Summary {
 	var trajectories []diag.Moves
+	var doubts []string
 	for _, c := range d.Status {
-		if !math.IsNaN(c.MeanTreeDepth()) {
+		if doubts = append(doubts, c.Warnings...); !math.IsNaN(c.MeanTreeDepth()) {
 			trajectories = append(trajectories, c.Moves)
 		}
 	}
 	if len(trajectories) > 0 {
 		d.Warnings = diag.JudgeMoves(trajectories)
 	}
+	d.Warnings = append(d.Warnings, sampler.KernelWarnings(doubts)...)
 	packed := p.progress(&d.Summary, d.Status, d.Elapsed)
 	packed.Trustworthy = false
 	return packed

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -106,7 +107,15 @@ func readTarget(target string) (*pb.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	return client.Model(validText(target), validText(string(text)), nil), nil
+	return client.Model(validText(publicName(target)), validText(string(text)), nil), nil
+}
+
+// publicName is what a server, or a report that is passed on, may call a file: no path from outside this folder.
+func publicName(path string) string {
+	if filepath.IsLocal(path) {
+		return path
+	}
+	return filepath.Base(path)
 }
 
 // validText lets through a file in an older encoding, whose comments alone are affected.

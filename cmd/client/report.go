@@ -55,6 +55,11 @@ func (r *reportCommand) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 	defer page.discard()
+	for _, path := range paths {
+		for i, note := range draws.Notes {
+			draws.Notes[i] = strings.ReplaceAll(note, path, publicName(path))
+		}
+	}
 	run := &htmlreport.Run{
 		Title: strings.Join(baseNames(paths), ", "), Summary: summary, Notes: draws.Notes, Record: recordSaved(draws, summary),
 		DivergencesKnown: !slices.ContainsFunc(draws.Divergent, func(listed []uint64) bool { return listed == nil }),

@@ -58,7 +58,7 @@ func numbers(field *[]float64) func(string) error {
 }
 
 // mostGridPoints is the API's limit.
-const mostGridPoints = 10_000
+const mostGridPoints = 4096
 
 // grid reads a list of numbers, or FROM:TO:COUNT for evenly spaced ones.
 func grid(field *[]float64) func(string) error {

@@ -14,7 +14,8 @@ import (
 // and renamed by Commit. A device or a pipe is written directly.
 type File struct {
 	*os.File
-	final string // where Commit puts the file, or "" if it is written directly
+	final    string // where Commit puts the file, or "" if it is written directly
+	replaces bool   // there is a file there already
 }
 
 // Create starts a file at path, following symbolic links. It fails if the path
@@ -65,6 +66,7 @@ func create(path string, inputs []string) (*File, error) {
 		file.Discard()
 		return nil, err
 	}
+	file.replaces = true
 	return file, nil
 }
 
@@ -119,6 +121,12 @@ func (f *File) Replaces(other *File) bool {
 
 // Commit closes the file and puts it in place.
 func (f *File) Commit() error {
+	// Otherwise a power cut could leave an empty file in place of the old one.
+	if f.replaces {
+		if err := f.Sync(); err != nil {
+			return err
+		}
+	}
 	if err := f.Close(); err != nil || f.final == "" {
 		return err
 	}

@@ -57,3 +57,22 @@ func MillsRatio(z float64) float64 {
 	r := 1 / (z * z)
 	return (1 - r*(1-3*r*(1-5*r*(1-7*r*(1-9*r*(1-11*r)))))) / z
 }
+
+// Softplus is log(1 + exp(x)).
+func Softplus(x float64) float64 { return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))) }
+
+// Log1mExp is log(1 - exp(x)). It is NaN above 0.
+func Log1mExp(x float64) float64 {
+	if x > -math.Ln2 {
+		return Log(-math.Expm1(x))
+	}
+	return math.Log1p(-math.Exp(x))
+}
+
+// LogAddExp is log(exp(a) + exp(b)).
+func LogAddExp(a, b float64) float64 {
+	if a == b { // also two infinities, whose difference is NaN
+		return a + math.Ln2
+	}
+	return max(a, b) + math.Log1p(math.Exp(-math.Abs(a-b)))
+}

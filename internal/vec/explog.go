@@ -54,7 +54,7 @@ func Softplus(dst, a []float64) {
 		return
 	}
 	for i := range dst {
-		dst[i] = logAddExp(a[i], 0)
+		dst[i] = special.LogAddExp(a[i], 0)
 	}
 }
 
@@ -65,15 +65,8 @@ func LogAddExp(dst, a, b []float64) {
 		return
 	}
 	for i := range dst {
-		dst[i] = logAddExp(a[i], b[i])
+		dst[i] = special.LogAddExp(a[i], b[i])
 	}
-}
-
-func logAddExp(a, b float64) float64 {
-	if a == b { // also two infinities, whose difference is NaN
-		return a + math.Ln2
-	}
-	return max(a, b) + math.Log1p(math.Exp(-math.Abs(a-b)))
 }
 
 // factorsPerLog is how many factors from 1 to 2 can be multiplied without overflow.

@@ -39,13 +39,13 @@ var elementwise = []struct {
 	{"Exp", 2, func(d, a, _ []float64) { Exp(d, a) }, func(_, a, _ float64) float64 { return math.Exp(a) }},
 	{"Log", 2, func(d, a, _ []float64) { Log(d, a) }, func(_, a, _ float64) float64 { return special.Log(a) }},
 	{"Logistic", 4, func(d, a, _ []float64) { Logistic(d, a) }, func(_, a, _ float64) float64 { return logistic(a, math.Exp(-math.Abs(a))) }},
-	{"Softplus", 4, func(d, a, _ []float64) { Softplus(d, a) }, func(_, a, _ float64) float64 { return logAddExp(a, 0) }},
+	{"Softplus", 4, func(d, a, _ []float64) { Softplus(d, a) }, func(_, a, _ float64) float64 { return special.LogAddExp(a, 0) }},
 	{"Slope", 4, func(d, a, _ []float64) { SumSoftplusSlope(d, a) }, func(_, a, _ float64) float64 { return logistic(a, math.Exp(-math.Abs(a))) }},
 	{"LogGamma", 500, func(d, a, _ []float64) { LogGamma(d, a) }, func(_, a, _ float64) float64 { return special.LogGamma(a) }},
 	{"Digamma", 500, func(d, a, _ []float64) { Digamma(d, a) }, func(_, a, _ float64) float64 { return digamma(a) }},
 	{"LogPhi", 500, func(d, a, _ []float64) { LogPhi(d, a) }, func(_, a, _ float64) float64 { return special.LogPhi(a) }},
 	{"Share", 4, func(d, a, b []float64) { SumLogAddExp(d, a, b) }, func(_, a, b float64) float64 { return logistic(a-b, math.Exp(-math.Abs(a-b))) }},
-	{"LogAddExp", 4, LogAddExp, func(_, a, b float64) float64 { return logAddExp(a, b) }},
+	{"LogAddExp", 4, LogAddExp, func(_, a, b float64) float64 { return special.LogAddExp(a, b) }},
 }
 
 func digamma(x float64) float64 {
@@ -63,7 +63,7 @@ func TestSumLogAddExpMatchesTermByTerm(t *testing.T) {
 			if i%5 == 1 {
 				a[i] = math.Inf(-1)
 			}
-			want += logAddExp(a[i], b[i])
+			want += special.LogAddExp(a[i], b[i])
 		}
 		if got := SumLogAddExp(nil, a, b); math.Abs(got-want) > 1e-12*(1+math.Abs(want)) || got != SumLogAddExp(make([]float64, n), a, b) {
 			t.Errorf("%d terms add up to %v, want %v", n, got, want)
@@ -149,8 +149,8 @@ func TestReductionsMatchTermByTerm(t *testing.T) {
 		{"Sum", 0, func(a, _ []float64) float64 { return Sum(a) }, func(a, _ float64) float64 { return a }},
 		{"Dot", 0, Dot, times},
 		{"SumLog", 1, func(a, _ []float64) float64 { return SumLog(a) }, func(a, _ float64) float64 { return special.Log(a) }},
-		{"SumSoftplus", 0, func(a, _ []float64) float64 { return SumSoftplus(a) }, func(a, _ float64) float64 { return logAddExp(a, 0) }},
-		{"SumSoftplusSlope", 0, func(a, b []float64) float64 { return SumSoftplusSlope(b, a) }, func(a, _ float64) float64 { return logAddExp(a, 0) }},
+		{"SumSoftplus", 0, func(a, _ []float64) float64 { return SumSoftplus(a) }, func(a, _ float64) float64 { return special.LogAddExp(a, 0) }},
+		{"SumSoftplusSlope", 0, func(a, b []float64) float64 { return SumSoftplusSlope(b, a) }, func(a, _ float64) float64 { return special.LogAddExp(a, 0) }},
 	} {
 		for trial := range 75 * 80 {
 			n := trial % 75

@@ -28,27 +28,71 @@ func factorise(a []float64, n int) bool {
 
 // definite does the work on a symmetric positive definite matrix.
 type definite struct {
-	n            int
-	factor, work []float64
+	n                             int
+	matrix, factor, inverse, work []float64
+	// Many nodes often share a matrix, so what is known of the last one is kept.
+	isValid, isInverted bool
 }
 
-func newDefinite(n int) definite { return definite{n, make([]float64, n*n), make([]float64, n*n)} }
+func newDefinite(n int) definite {
+	room := make([]float64, 4*n*n)
+	return definite{n: n, matrix: room[:n*n], factor: room[n*n:][:n*n], inverse: room[2*n*n:][:n*n], work: room[3*n*n:]}
+}
 
 func (d *definite) set(a []float64) bool {
-	copy(d.factor, a)
-	return factorise(d.factor, d.n)
+	if !slices.Equal(d.matrix, a) {
+		copy(d.matrix, a)
+		copy(d.factor, a)
+		d.isValid, d.isInverted = factorise(d.factor, d.n), false
+	}
+	return d.isValid
 }
 
-func (d *definite) invert(dst []float64) {
-	clear(dst)
-	for i := range d.n {
-		row := dst[i*d.n:][:d.n]
+func (d *definite) inverted() []float64 {
+	for i := 0; i < d.n && !d.isInverted; i++ {
+		row := d.inverse[i*d.n:][:d.n]
+		clear(row)
 		row[i] = 1
 		dist.SolveLower(d.factor, d.n, row)
 		dist.SolveLowerT(d.factor, d.n, row)
 		for j := range i {
-			row[j] = dst[j*d.n+i]
+			row[j] = d.inverse[j*d.n+i]
 		}
+	}
+	d.isInverted = true
+	return d.inverse
+}
+
+func (d *definite) logDet() float64 {
+	for i := range d.n {
+		d.work[i] = d.factor[i*d.n+i]
+	}
+	return 2 * vec.SumLog(d.work[:d.n])
+}
+
+// covarianceRoutine takes residuals r and then a covariance S, and gives r'·inverse(S)·r
+// and log det S from one factorisation, with no inverse.
+type covarianceRoutine struct{ definite }
+
+func (r *covarianceRoutine) Forward(_ *rand.Rand, args, results []float64) {
+	if !r.set(args[r.n:]) {
+		invalidate(results)
+		return
+	}
+	white := args[:r.n]
+	dist.SolveLower(r.factor, r.n, white)
+	results[0], results[1] = vec.Dot(white, white), r.logDet()
+}
+
+func (r *covarianceRoutine) Backward(args, _, weights, slopes []float64) {
+	n, solved := r.n, r.work[:r.n]
+	r.set(args[n:])
+	clear(solved)
+	vec.MatVec(solved, r.inverted(), args[:n])
+	vec.Affine(slopes[:n], solved, 2*weights[0], 0)
+	vec.Affine(slopes[n:], r.inverse, weights[1], 0)
+	for i, x := range solved {
+		vec.AddScaled(slopes[n+i*n:][:n], -weights[0]*x, solved)
 	}
 }
 
@@ -59,16 +103,12 @@ func (r *logDetRoutine) Forward(_ *rand.Rand, a, results []float64) {
 		invalidate(results)
 		return
 	}
-	for i := range r.n {
-		r.work[i] = r.factor[i*r.n+i]
-	}
-	results[0] = 2 * vec.SumLog(r.work[:r.n])
+	results[0] = r.logDet()
 }
 
 func (r *logDetRoutine) Backward(a, _, weights, slopes []float64) {
 	r.set(a)
-	r.invert(slopes)
-	vec.Affine(slopes, slopes, weights[0], 0)
+	vec.Affine(slopes, r.inverted(), weights[0], 0)
 }
 
 type inverseRoutine struct{ definite }
@@ -78,7 +118,7 @@ func (r *inverseRoutine) Forward(_ *rand.Rand, a, results []float64) {
 		invalidate(results)
 		return
 	}
-	r.invert(results)
+	copy(results, r.inverted())
 }
 
 // Backward is -Y·W·Y, for the inverse Y and the weights W.
@@ -105,8 +145,9 @@ func (r *choleskyRoutine) Forward(_ *rand.Rand, a, results []float64) {
 	copy(results, r.factor)
 }
 
+// onDefinite calls a routine whose arguments are a matrix, perhaps after a vector.
 func (b *Builder) onDefinite(purpose string, a []expr.Expr, results int, wrap func(definite) expr.Routine) []expr.Expr {
-	n := Side(len(a))
+	n := int(math.Sqrt(float64(len(a))))
 	return b.Call(b.function(functionKey{purpose: purpose, size: n}, func() expr.Function {
 		return expr.Function{Results: results, Range: expr.Reals, Cost: 30 + n*n*(5+n/2), New: func() expr.Routine { return wrap(newDefinite(n)) }}
 	}), a...)

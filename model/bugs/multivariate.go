@@ -13,9 +13,15 @@ import (
 func (b *Builder) mahalanobis(x, p []expr.Expr) (squared, logDet expr.Expr) {
 	n := len(x)
 	omega, residuals := p[n:][:n*n], make([]expr.Expr, n)
-	var sum expr.Sum
 	for i := range n {
 		residuals[i] = b.Sub(x[i], p[i])
+	}
+	if covariance, ok := b.inverseOf(omega); ok && n > maxPairwise {
+		both := b.onDefinite("covariance", append(residuals, covariance...), 2, func(d definite) expr.Routine { return &covarianceRoutine{d} })
+		return both[0], both[1].Neg()
+	}
+	var sum expr.Sum
+	for i := range n {
 		sum.Add(b.Mul(omega[i*n+i], b.Square(residuals[i])))
 		if n > maxPairwise {
 			sum.Add(b.Mul(residuals[i], b.Dot(omega[i*n:][:i], residuals)).Times(2))

@@ -161,7 +161,7 @@ func (g *Graph) SumOfWeights(weights []Expr) Expr {
 			first = w.Node
 		}
 		if g.Op(w.Node) != Select || g.Args(w.Node)[0] != g.Args(first)[0] || len(g.Args(w.Node)) != len(g.Args(first)) {
-			return g.Add(weights...)
+			return g.cancelled(weights...)
 		}
 	}
 	if first == 0 {

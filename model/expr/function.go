@@ -22,7 +22,7 @@ type Function struct {
 	New func() Routine
 }
 
-// Routine computes a [Function]. Where the arguments are invalid its results are NaN.
+// Routine computes a [Function]. It may overwrite its arguments. Where they are invalid its results are NaN.
 type Routine interface {
 	Forward(rng *rand.Rand, args, results []float64)
 }
@@ -31,7 +31,7 @@ type Routine interface {
 type Differentiable interface {
 	Routine
 	// Backward writes to slopes the derivative, with respect to each argument, of
-	// the results' sum with the given weights. It may change args but restores them.
+	// the results' sum with the given weights.
 	Backward(args, results, weights, slopes []float64)
 }
 

@@ -138,9 +138,6 @@ func (g *Graph) NewInput(bounds Range, integer bool) Expr {
 // Narrow tightens the range of an input.
 func (g *Graph) Narrow(input ID, bounds Range) { g.nodes.At(input).bounds = bounds }
 
-// Inputs is the number of inputs made so far.
-func (g *Graph) Inputs() int { return g.inputs }
-
 // Assume makes value the result of building the sum e from now on. It records an
 // identity that the graph cannot see, such as that proportions add up to 1.
 func (g *Graph) Assume(e, value Expr) {

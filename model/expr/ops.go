@@ -115,11 +115,11 @@ var Unaries = [opCount]Unary{
 		image: Unit, increasing: true,
 	},
 	Softplus: {
-		Value: softplus, Slope: func(x, _ float64) float64 { return logistic(x) },
+		Value: special.Softplus, Slope: func(x, _ float64) float64 { return logistic(x) },
 		Values: vec.Softplus, Slopes: func(dst, x, _ []float64) { vec.Logistic(dst, x) }, Sum: vec.SumSoftplus,
 		image: NonNegative, increasing: true,
 	},
-	Log1mExp: {Value: log1mExp, Slope: func(x, y float64) float64 { return -math.Exp(x - y) }, image: NonPositive},
+	Log1mExp: {Value: special.Log1mExp, Slope: func(x, y float64) float64 { return -math.Exp(x - y) }, image: NonPositive},
 	LogGamma: {
 		Value: special.LogGamma, Slope: func(x, _ float64) float64 { return special.Digamma(x) },
 		Values: vec.LogGamma, Slopes: func(dst, x, _ []float64) { vec.Digamma(dst, x) }, image: Reals,
@@ -196,15 +196,6 @@ func require(x float64) float64 {
 
 func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
-func softplus(x float64) float64 { return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))) }
-
-func log1mExp(x float64) float64 {
-	if x > -math.Ln2 {
-		return math.Log(-math.Expm1(x))
-	}
-	return math.Log1p(-math.Exp(x))
-}
-
 func phi(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }
 
 func logNormalDensity(x float64) float64 { return -x*x/2 - special.LogSqrt2Pi }
@@ -222,7 +213,8 @@ func logAddExp(a, b float64) float64 {
 	aHasMass, bHasMass := a > math.Inf(-1), b > math.Inf(-1)
 	switch {
 	case aHasMass && bHasMass:
-		return max(a, b) + softplus(-math.Abs(a-b))
+		// A log density needs no relative accuracy, so this can do without the slow Log1p.
+		return max(a, b) + math.Log(1+math.Exp(-math.Abs(a-b)))
 	case aHasMass:
 		return a
 	case bHasMass:

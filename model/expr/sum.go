@@ -76,6 +76,27 @@ func (g *Graph) Add(terms ...Expr) Expr {
 	return g.Close(&g.scratch)
 }
 
+// cancelled returns the sum of the terms with short sums among them opened, if
+// that lets some cancel, as it does in q[1] + (q[2] - q[1]) + (1 - q[2]).
+func (g *Graph) cancelled(terms ...Expr) Expr {
+	var opened Sum
+	for _, e := range terms {
+		if e.IsConst() || g.Op(e.Node) != Linear || len(g.Args(e.Node)) > 2*minShared {
+			opened.Add(e)
+			continue
+		}
+		coefs, offset := g.Coefs(e.Node)
+		opened.offset += e.Offset + e.Scale*offset
+		for i, arg := range g.Args(e.Node) {
+			opened.Add(Of(arg).Times(e.Scale * coefs[i]))
+		}
+	}
+	if opened.merge(); len(opened.terms) <= len(terms) {
+		return g.Close(&opened)
+	}
+	return g.Add(terms...)
+}
+
 // Sub returns a - b.
 func (g *Graph) Sub(a, b Expr) Expr { return g.Add(a, b.Neg()) }
 

@@ -81,6 +81,9 @@ func (g *Graph) simplify(op Op, x Expr) (Expr, bool) {
 	case Floor, Trunc:
 		return x, g.IsInteger(x)
 	case Step, Require:
+		if a, b, ok := g.comparesLinks(x); ok && op == Require {
+			return g.Unary(Require, g.cancelled(a, b.Neg())), true
+		}
 		return Const(Unaries[op].Value(r.Lower)), r.Lower >= 0 || r.Upper < 0
 	case IsZero:
 		if g.isFlag(x) {
@@ -92,6 +95,24 @@ func (g *Graph) simplify(op Op, x Expr) (Expr, bool) {
 		return Const(0), r.Lower > 0 || r.Upper < 0
 	}
 	return Expr{}, false
+}
+
+// comparesLinks returns a and b if x is link(a) - link(b), which has the sign of a - b.
+// The checks on an ordinal model's probabilities are then a few checks on its cutpoints.
+func (g *Graph) comparesLinks(x Expr) (a, b Expr, ok bool) {
+	args := g.Args(x.Node)
+	if g.Op(x.Node) != Linear || len(args) != 2 || x.Offset != 0 {
+		return a, b, false
+	}
+	link := g.Op(args[0])
+	coefs, offset := g.Coefs(x.Node)
+	if link != Logistic && link != Phi || g.Op(args[1]) != link || offset != 0 || coefs[0] != -coefs[1] {
+		return a, b, false
+	}
+	if a, b = g.Arg(args[0], 0), g.Arg(args[1], 0); x.Scale*coefs[0] < 0 {
+		a, b = b, a
+	}
+	return a, b, true
 }
 
 // simplifyPower moves scales outwards and reciprocals to the top, so that 1/s²,

@@ -195,7 +195,11 @@ func (b *block) judge(meter program.Meter) func(state []float64) float64 {
 type dispersedDensity struct {
 	*blockDensity
 	starter *starter
+	// exchangeable holds the places of coordinates that can be swapped.
+	exchangeable [][]int
 }
+
+func (d dispersedDensity) Fold(x []float64) { sortSets(x, d.exchangeable) }
 
 func (d dispersedDensity) Disperse(rng *rand.Rand, x []float64) {
 	d.locate(d.starter.draw(rng, scatterWidths[rng.IntN(len(scatterWidths))], nil), x)

@@ -73,16 +73,32 @@ func (p *posterior) shuffled(outputs []expr.Expr) []expr.Expr {
 	return s.ApplyAll(outputs)
 }
 
-// sortExchangeable moves a state to the sorted copy.
-func (p *posterior) sortExchangeable(state []float64) {
-	for _, set := range p.exchangeable {
+// sortSets sorts the values of x within each set of places.
+func sortSets(x []float64, sets [][]int) {
+	for _, set := range sets {
 		values := make([]float64, len(set))
-		for i, k := range set {
-			values[i] = state[k]
+		for i, at := range set {
+			values[i] = x[at]
 		}
 		slices.Sort(values)
-		for i, k := range set {
-			state[k] = values[i]
+		for i, at := range set {
+			x[at] = values[i]
 		}
 	}
+}
+
+// exchangeableIn returns the places of the sets whose coordinates in a block are exchangeable too.
+// Those of effects are not, as each is standardised in its own way.
+func (p *posterior) exchangeableIn(b *block) (sets [][]int) {
+	for _, set := range p.exchangeable {
+		if p.isEffect(p.Unknowns[set[0]].Random) {
+			continue
+		}
+		places := make([]int, len(set))
+		for i, k := range set {
+			places[i] = b.place[k]
+		}
+		sets = append(sets, places)
+	}
+	return sets
 }

@@ -34,13 +34,21 @@ func (p *posterior) standardise(b *block, factors []factor, states func() [][]fl
 		if !slices.ContainsFunc(e.unknowns, func(k int) bool { return p.isEffect(p.Unknowns[k].Random) }) {
 			continue
 		}
-		if recast := e.standardise(states); recast != nil {
+		switch recast := e.standardise(states); recast {
+		case nil:
+		case b:
+			return b, nil
+		default:
 			return recast, e.unknowns
 		}
 	}
 	return b, nil
 }
 
+// strongData is the strength of effects whose variance is about three times that of their errors.
+const strongData = 1.8
+
+// standardise returns the new block, the old one if that is better, or nil if it cannot be done.
 func (e *effects) standardise(states func() [][]float64) *block {
 	size := func(b *block) int { return len(e.Reach([]expr.Expr{b.logDensity}, nil)) }
 	before := size(e.block)
@@ -53,16 +61,24 @@ func (e *effects) standardise(states func() [][]float64) *block {
 	if len(starts) == 0 {
 		return nil
 	}
-	coupled, separate := e.standIns(e.pilot(e.recast(system), starts))
+	coupled, separate, strength := e.standIns(e.pilot(e.recast(system), starts))
 	// Rows that keep the linear predictors follow the other unknowns, but crossed effects make them costly.
 	dataReduced := e.HasReduced
 	coupled, e.HasReduced = e.ReduceRows(coupled), dataReduced
 	for i, rows := range [...][]expr.Row{coupled, separate} {
 		e.Site = expr.Subsite(e.SiteOf(e.nodes[0]), i)
-		if system, ok := gaussian.Complete(e.Graph.Graph, e.nodes, append(rows, e.prior...), budget); ok {
-			if recast := e.recast(system); i > 0 || size(recast) < 3*before+40*len(e.nodes)+500 {
-				return recast
-			}
+		system, ok := gaussian.Complete(e.Graph.Graph, e.nodes, append(rows, e.prior...), budget)
+		if !ok {
+			continue
+		}
+		recast := e.recast(system)
+		after := size(recast)
+		switch {
+		case strength > strongData && after > 6*before:
+			// Strong data leave no funnel, so there a costly change of variables does not pay.
+			return e.block
+		case i > 0 || after < 3*before+40*len(e.nodes)+500:
+			return recast
 		}
 	}
 	return nil

@@ -102,9 +102,16 @@ func (p *posterior) completeSquare(unknowns []int, factors []factor, constant *e
 	return gaussian.Complete(p.Graph.Graph, p.nodesOf(unknowns), rows, min(budget(size), maxSquareWork))
 }
 
+// hasWideMean reports whether a factor is a regression on too many predictors for
+// the small budget, which saves finding that out by trying.
+func (p *posterior) hasWideMean(f factor) bool {
+	const widest = 15
+	return f.isNormal() && !f.random.Params[0].IsConst() && len(p.Args(f.random.Params[0].Node)) > widest
+}
+
 func smallBudget(size int) int { return 1000 + 10*size }
 
-func largeBudget(size int) int { return 100_000 + 100*size }
+func largeBudget(size int) int { return 100_000 + 40*size }
 
 // maxSquareWork bounds the memory that one attempt to complete a square may take.
 const maxSquareWork = 20_000_000
@@ -145,6 +152,8 @@ func (p *posterior) integrateNormals() []int {
 	budget := smallBudget
 	if slices.ContainsFunc(unknowns, func(k int) bool { return isHierarchical(p.Unknowns[k].Random) }) {
 		budget = largeBudget
+	} else if slices.ContainsFunc(p.factors, p.hasWideMean) {
+		return nil
 	}
 	before := slices.Clone(p.factors)
 	taken := p.take(p.DependenceOn(p.nodesOf(unknowns)))

@@ -247,6 +247,7 @@ func (p *planner) planWhole() error {
 		return err
 	}
 	p.whole, p.plan.BurnIn, p.starts.judge = b, recipe.BurnIn, b.judge
+	exchangeable := p.exchangeableIn(b)
 	p.say("Sample %s by %s.", p.describe(unknowns), recipe.Name)
 	p.newKernel = func(env *sampler.Env, state []float64) (sampler.Kernel, []float64, error) {
 		density, start := b.open(env), make([]float64, len(b.nodes))
@@ -254,7 +255,7 @@ func (p *planner) planWhole() error {
 		if recipe.Candidates != nil && len(p.starts.settable) == 0 {
 			density.startAmong(rand.New(env.Stream("start among candidates")), recipe.Candidates(), start)
 		}
-		kernel, err := recipe.New(env, dispersedDensity{density, p.starts.newStarter(env)}, start)
+		kernel, err := recipe.New(env, dispersedDensity{density, p.starts.newStarter(env), exchangeable}, start)
 		return kernel, start, err
 	}
 	return nil

@@ -46,8 +46,9 @@ func (e *effects) pilot(nonCentred *block, states [][]float64) (x, state []float
 }
 
 // standIns returns two stand-ins at the point x. The coupled one has a row for each
-// linear predictor, and the separate one a row for each effect.
-func (e *effects) standIns(x, state []float64) (coupled, separate []expr.Row) {
+// linear predictor, and the separate one a row for each effect. The strength is the
+// least, over statements, of the effects' median square in units of their standard errors.
+func (e *effects) standIns(x, state []float64) (coupled, separate []expr.Row, strength float64) {
 	var sum expr.Sum
 	sum.Add(e.block.logDensity)
 	for _, row := range e.prior {
@@ -66,6 +67,7 @@ func (e *effects) standIns(x, state []float64) (coupled, separate []expr.Row) {
 			coupled, separate = append(coupled, row(h/100)), append(separate, row(h))
 		}
 	}
+	strength = e.strength(curvatures, x, state)
 	predictors := e.predictors(likelihood)
 	at, _, curvatures = e.curvatures(likelihood, predictors, x, state)
 	for i, h := range curvatures {
@@ -73,7 +75,31 @@ func (e *effects) standIns(x, state []float64) (coupled, separate []expr.Row) {
 			coupled = append(coupled, expr.Row{Weight: expr.Const(h), Residual: expr.Of(predictors[i]).Plus(-at[i])})
 		}
 	}
-	return coupled, separate
+	return coupled, separate, strength
+}
+
+func (e *effects) strength(curvatures, x, state []float64) float64 {
+	residuals := make([]expr.Expr, len(e.prior))
+	for i, row := range e.prior {
+		residuals[i] = row.Residual
+	}
+	squares := map[uint32][]float64{}
+	for i, r := range e.machineAt(state, e.block.nodes, residuals...).Eval(x) {
+		if node := e.Unknowns[e.unknowns[i]].Random; e.isEffect(node) {
+			squares[node.Site()] = append(squares[node.Site()], curvatures[i]*r*r)
+		}
+	}
+	var medians []float64
+	for _, own := range squares {
+		// The first state of a series is no hierarchy of its own.
+		if slices.Sort(own); len(own) > 2 {
+			medians = append(medians, own[len(own)/2])
+		}
+	}
+	if len(medians) == 0 {
+		return 0
+	}
+	return slices.Min(medians)
 }
 
 // predictors lists the nodes that are linear in the effects, and go on into something that is not.

@@ -188,7 +188,7 @@ func (s *starter) draw(rng *rand.Rand, width float64, given map[int]float64) []f
 	for i, x := range s.machine.Eval(s.inputs) {
 		state[s.unknowns[i]] = x
 	}
-	s.p.sortExchangeable(state)
+	sortSets(state, s.p.exchangeable)
 	return state
 }
 

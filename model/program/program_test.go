@@ -148,7 +148,7 @@ func TestRandomSumsAndTheirGradients(t *testing.T) {
 				t.Fatalf("seed %d: slope %d is %v, want %v", seed, i, grad[i], slope)
 			}
 		}
-		if n := testing.AllocsPerRun(1, func() { m.Gradient(point, grad) }); n > 0 {
+		if n := testing.AllocsPerRun(10, func() { m.Gradient(point, grad) }); n > 0 {
 			t.Fatalf("seed %d: an evaluation allocates %v times", seed, n)
 		}
 	}

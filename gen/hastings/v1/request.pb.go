@@ -480,7 +480,7 @@ const file_hastings_v1_request_proto_rawDesc = "" +
 	"\tsummaries\x18\x11 \x03(\tR\tsummaries\x12'\n" +
 	"\testimates\x18\x12 \x03(\tB\t\xbaH\x06\x92\x01\x03\x10\xe8\aR\testimates\x12\x1c\n" +
 	"\tmarginals\x18\x13 \x03(\tR\tmarginals\x12.\n" +
-	"\rmarginal_grid\x18\x14 \x03(\x01B\t\xbaH\x06\x92\x01\x03\x10\x90NR\fmarginalGrid\x12'\n" +
+	"\rmarginal_grid\x18\x14 \x03(\x01B\t\xbaH\x06\x92\x01\x03\x10\x80 R\fmarginalGrid\x12'\n" +
 	"\tquantiles\x18\x15 \x03(\x01B\t\xbaH\x06\x92\x01\x03\x10\xe8\aR\tquantiles\x12%\n" +
 	"\x0elog_likelihood\x18\x16 \x01(\bR\rlogLikelihood\x12A\n" +
 	"\n" +

@@ -29,8 +29,11 @@ func TestKilledCommandIsPickedUp(t *testing.T) {
 	program, err := os.Executable()
 	check(t, err)
 	inFolder(t, map[string]string{"draws.csv": "as it was"})
-	const request = "sample banana --sampler nuts --seed 4 --warmup 2000 --thin 5 --ess 6000 --json --estimate 'x[1] > 1' "
+	const request = "sample banana --sampler nuts --seed 4 --warmup 20000 --thin 25 --ess 6000 --json --estimate 'x[1] > 1' "
+	began := time.Now()
 	want := hastings(t, exitDone, request+"--out whole.csv")
+	// Kills are spaced by the run's own length, so that they land on a machine of any speed.
+	longestLife := time.Since(began) / 8
 	const saving = request + "--out draws.csv --state run.state --checkpoint-every 1ms"
 
 	rng, kills := rand.New(rand.NewPCG(1, 1)), 0
@@ -47,7 +50,7 @@ func TestKilledCommandIsPickedUp(t *testing.T) {
 		for began := time.Now(); written().Equal(before) && time.Since(began) < time.Minute; {
 			time.Sleep(time.Millisecond)
 		}
-		time.Sleep(time.Duration(rng.IntN(40_000)) * time.Microsecond)
+		time.Sleep(time.Duration(rng.Float64() * float64(longestLife)))
 		_ = command.Process.Kill() // it may have finished
 		if command.Wait() == nil {
 			break

@@ -70,7 +70,7 @@ func largeFiles(rows int) map[string][]byte {
 }
 
 func TestFormatsAgreeWithoutAllocatingForEachNumber(t *testing.T) {
-	const rows = 2000
+	const rows = 10_000 // far more than the sample from which the layout is judged
 	var want string
 	for name, content := range largeFiles(rows) {
 		var set *Set

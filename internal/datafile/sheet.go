@@ -104,7 +104,8 @@ func joinBrackets(cells []string, separator rune) []string {
 	var joined []string
 	for _, cell := range cells {
 		last := len(joined) - 1
-		if separator == ',' && last >= 0 && len(joined[last]) < 200 && openBracket.MatchString(joined[last]) && closeBracket.MatchString(cell) {
+		if separator == ',' && last >= 0 && len(joined[last]) < 200 && strings.Contains(joined[last], "[") &&
+			openBracket.MatchString(joined[last]) && closeBracket.MatchString(cell) {
 			joined[last] += "," + cell
 		} else {
 			joined = append(joined, cell)

@@ -162,7 +162,8 @@ def test_extending_starts_from_the_checkpoints() -> None:
 def test_extending_by_time() -> None:
     fit = hastings.sample("normal(0, 1)", seed=1).extend(time_budget=0.2)
     assert fit.reason == "time"
-    assert fit.draws["x"].shape[1] >= fit.details.draws >= 1000
+    assert fit.draws["x"].shape[1] == fit.details.draws >= 1000
+    assert fit.summary().loc["x", "mean"] == pytest.approx(fit.draws["x"].mean(), abs=1e-12)
 
 
 def test_draws_before_a_refusal_are_void() -> None:

@@ -71,7 +71,7 @@ gather_part <- function(batches, length, chains, columns, part) {
 # Turns a fit's arrays back into batches.
 held_batches <- function(fit) {
   state <- attr(fit, "state")
-  length <- min(state$received)
+  length <- state$common
   if (!state$keep || length == 0) return(state$surplus)
   common <- lapply(seq_len(fit$chains), function(chain) {
     values <- matrix(NA_real_, length(state$columns$name), length)

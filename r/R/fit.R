@@ -2,20 +2,22 @@
 
 new_fit <- function(run, summary) {
   chains <- length(run$received)
-  length <- if (run$keep) min(run$received) else 0
+  # The summary of a long run whose chains differ in length stops a little short of the shortest.
+  run$common <- min(run$received, as.double(run$summary$draws %||% Inf))
+  length <- if (run$keep) run$common else 0
   batches <- cut_batches(run$batches, length)
   arrays <- sapply(unique(role_parts), simplify = FALSE, function(part) {
     gather_part(batches$common, length, chains, run$columns, part)
   })
   plan <- run$start$plan
-  divergent <- run$divergent[run$divergent[, 2] <= min(run$received), , drop = FALSE]
+  divergent <- run$divergent[run$divergent[, 2] <= run$common, , drop = FALSE]
   divergent <- divergent[order(divergent[, 1], divergent[, 2]), , drop = FALSE]
   about <- list(
     divergent = data.frame(chain = divergent[, 1], iteration = divergent[, 2]),
     seed = as.double(run$start$seed), chains = chains, plan = as_utf8(plan$steps),
     dims = lapply(by_name(plan$variables), `[[`, "dims")
   )
-  state <- mget(c("request", "rule", "keep", "received", "divergent", "checkpoints", "columns"), run)
+  state <- mget(c("request", "rule", "keep", "received", "common", "divergent", "checkpoints", "columns"), run)
   state$surplus <- batches$surplus
   structure(c(arrays, summary, about), state = state, class = "hastings_fit")
 }

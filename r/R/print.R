@@ -8,8 +8,8 @@ endings <- c(
 
 print.hastings_fit <- function(x, rows = 30, ...) {
   rows <- check_number(min(rows, .Machine$integer.max), "rows")
-  received <- attr(x, "state")$received
-  draws <- counted(min(if (any(received > 0)) received else x$status$draws), "draw")
+  state <- attr(x, "state")
+  draws <- counted(if (any(state$received > 0)) state$common else min(x$status$draws), "draw")
   say(sprintf("%s of %s, from seed %.0f.%s", counted(x$chains, "chain"), draws, x$seed, endings[x$reason]))
   print_statistics(x$summary, rows)
   print_statistics(x$estimates, rows)

@@ -160,6 +160,7 @@ type Summary struct {
 	// The number of chains.
 	Chains uint32 `protobuf:"varint,4,opt,name=chains,proto3" json:"chains,omitempty"`
 	// The number of draws summarised from each chain: those that all chains have.
+	// If they differ in length and the stride is above 1, it may be a little less.
 	Draws uint64 `protobuf:"varint,5,opt,name=draws,proto3" json:"draws,omitempty"`
 	// Above 1 if the quantiles, R-hat and ESS rest on a thinned buffer, of one draw
 	// in so many. The mean, the sd and their errors still use all.

@@ -94,7 +94,9 @@ class Run:
         return [chain for chain, count in enumerate(self.counts) if count] or list(range(len(self.counts)))
 
     def common(self) -> Floats:
-        """The draws that all those chains have."""
+        """The draws that all those chains have, and that a summary covers."""
         begun = self.begun()
         length = min(self.counts[chain] for chain in begun)
+        if self.summary and self.summary.draws:
+            length = min(length, self.summary.draws)
         return self.rows[:, :length] if len(begun) == len(self.counts) else self.rows[begun, :length]

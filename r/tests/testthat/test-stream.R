@@ -56,6 +56,13 @@ test_that("progress is shown, and a time budget ends a run", {
   expect_equal(fit$summary$mean, mean(fit$draws))
 })
 
+test_that("a run that time cuts short holds just the draws that its summary covers, and can go on", {
+  fit <- quietly(mcmc_sample("normal(0, 1)", seed = 1, time_budget = 0.2))
+  expect_lt(abs(fit$summary$mean - mean(fit$draws)), 1e-12)
+  longer <- quietly(mcmc_extend(fit, 10))
+  expect_identical(longer$draws, mcmc_sample("normal(0, 1)", seed = 1, draws = nrow(longer$draws))$draws)
+})
+
 test_that("an extended run is the run that was longer from the start, even after saving", {
   run <- function(...) quietly(normal_fit(sampler = "nuts", log_likelihood = TRUE, ...))
   path <- withr::local_tempfile()

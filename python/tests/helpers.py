@@ -30,6 +30,7 @@ def assert_same(fit: hastings.Fit, expected: hastings.Fit) -> None:
     for name in expected.draws:
         np.testing.assert_array_equal(fit.draws[name], expected.draws[name], strict=True)
     assert fit.summary().equals(expected.summary())
+    assert fit.warnings == expected.warnings
 
 
 def wait_until(condition: Callable[[], object]) -> None:

@@ -61,7 +61,7 @@ def test_arrays_with_missing_values_keep_their_indices(form: str) -> None:
 
 
 def test_elements_come_in_place_whatever_the_order_asked() -> None:
-    fit = hastings.sample(GRID, monitor="y[2,], z[1,1,1], y[1,3], y[1,1:2]", seed=1)
+    fit = hastings.sample(GRID, monitor="y[2,], z[1,1,1], y[1,3], y[1,1:2], ", seed=1)
     assert np.abs(fit.draws["y"] - Y).max() < 0.1
     assert "y[2,1]" in fit.draws
     np.testing.assert_array_equal(fit.draws["y[2, 1]"], fit.draws["y"][:, :, 1, 0])

@@ -54,6 +54,7 @@ def test_families_and_the_catalogue() -> None:
     assert hastings.targets().loc["gamma", "parameters"] == "shape, rate"
 
 
+@pytest.mark.filterwarnings("ignore::hastings.HastingsWarning")  # a seed can be unlucky
 def test_the_seed_that_the_server_picks_repeats_the_run() -> None:
     fit = hastings.sample("normal(0, 1)", draws=5000)
     assert_same(hastings.sample("normal(0, 1)", draws=5000, seed=fit.seed), fit)
@@ -96,7 +97,7 @@ def test_every_setting_of_the_api_is_reachable() -> None:
 def test_starts() -> None:
     def first(inits: Any) -> Any:
         still = Sampler("random-walk", proposal="normal(0, 1e-9)")
-        fit = hastings.sample("normal(0, 1)", sampler=still, inits=inits, warmup=0, draws=1)
+        fit = hastings.sample("normal(0, 1)", sampler=still, inits=inits, warmup=0, draws=1, seed=1)
         return fit.draws["x"][:, 0].round(6).tolist()
 
     counter = iter(range(9))
@@ -118,7 +119,7 @@ def test_marginals_criteria_and_summaries_without_draws() -> None:
 def test_events_that_span_messages() -> None:
     model = "model { s ~ dnorm(0, 1); for (i in 1:300000) { v[i] <- s + i } }"
     with pytest.warns(hastings.HastingsWarning, match="cannot be judged"):
-        fit = hastings.sample(model, monitor="s, v", chains=1, draws=2)
+        fit = hastings.sample(model, monitor="s, v", chains=1, draws=2, seed=1)
     np.testing.assert_array_equal(fit.draws["v"], fit.draws["s"][..., None] + np.arange(1, 300001))
     assert len(fit.summary()) == 300001
 

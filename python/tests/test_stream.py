@@ -59,6 +59,17 @@ def test_a_second_loop_goes_on_from_the_first(unbroken: hastings.Fit) -> None:
     assert sum(map(len, early.by_chain("x"))) < 4 * 300_000
 
 
+def test_chains_of_unequal_length_can_be_extended_to_an_ess(unbroken: hastings.Fit) -> None:
+    run = hastings.stream("banana", **LONG)
+    for event in run:
+        if isinstance(event, Batch) and event.start > 20_000:
+            break
+    longer = run.fit().extend(ess=10_000)
+    assert longer.reason == "ess"
+    shared = min(longer.draws["x"].shape[1], 300_000)
+    np.testing.assert_array_equal(longer.draws["x"][:, :shared], unbroken.draws["x"][:, :shared])
+
+
 def test_an_open_ended_stream_stops_when_told(capsys: pytest.CaptureFixture[str]) -> None:
     with hastings.stream("gamma(3, 1)", open_ended=True, seed=1, diagnostics_every=0.01, progress=True) as run:
         for event in run:
@@ -103,6 +114,7 @@ def test_an_interrupt_before_any_draw_is_raised() -> None:
     timer.join()
 
 
+@pytest.mark.filterwarnings("ignore::hastings.HastingsWarning")  # the server picks the seed
 @pytest.mark.parametrize("rule", [{}, {"draws": None, "ess": 30_000}])
 def test_a_broken_stream_is_resumed(address: str, rule: dict[str, Any]) -> None:
     options = {name: value for name, value in (LONG | rule).items() if name != "seed"}
@@ -164,6 +176,12 @@ def test_extending_by_time() -> None:
     assert fit.reason == "time"
     assert fit.draws["x"].shape[1] == fit.details.draws >= 1000
     assert fit.summary().loc["x", "mean"] == pytest.approx(fit.draws["x"].mean(), abs=1e-12)
+
+
+def test_a_run_that_sends_no_draws_is_extended_from_its_longest_chain() -> None:
+    fit = hastings.sample("normal(0, 1)", summarise="x", seed=1).extend(time_budget=0.05)
+    longest = max(chain.draws for chain in fit.details.status)
+    assert [chain.draws for chain in fit.extend(10).details.status] == [longest + 10] * 4
 
 
 def test_draws_before_a_refusal_are_void() -> None:

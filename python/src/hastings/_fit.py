@@ -112,7 +112,7 @@ class Fit:
             draws: How many more draws each chain is to have than the longest has now. With `ess`, the most to add.
             ess: Goes on until the whole run has this effective sample size.
             ess_of: Applies `ess` only to these values.
-            time: Stops after this many more seconds, if nothing has sooner.
+            time_budget: Stops after this many more seconds, if nothing has sooner.
             server: Where to sample, if not where this fit was.
             progress: As for `sample`.
 
@@ -125,7 +125,9 @@ class Fit:
                 request.ClearField(rule)
             fill_request(request, {"draws": draws, "ess": ess, "ess_of": ess_of, "time_budget": time_budget})
             if request.draws:
-                request.draws += max(run.counts) or self.details.draws
+                # A run that sends no draws tells of its longest chain only in its checkpoints.
+                saved = [checkpoint.draws for chain, checkpoint in run.checkpoints.items() if chain]
+                request.draws += max(run.counts) or max([self.details.draws, *saved])
         elif run.summary or ess_of:
             raise InputError("say how far to extend the run: give draws, ess or time_budget")
         run.summary = None

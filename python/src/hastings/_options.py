@@ -104,13 +104,7 @@ class Options(TypedDict, total=False):
 
 
 # The options that are named as the command's flags are, where the request's fields differ.
-_FIELDS = {
-    "monitor": "monitors",
-    "summarise": "summaries",
-    "estimate": "estimates",
-    "marginal": "marginals",
-    "inits": "starts",
-}
+_FIELDS = {"monitor": "monitors", "summarise": "summaries", "marginal": "marginals"}
 # What other samplers call them.
 _FAMILIAR = {
     "iter_sampling": "draws",
@@ -209,7 +203,7 @@ def _names(value: Names) -> list[str]:
     """Split "a, c[1,2]" at the commas outside brackets."""
     if not isinstance(value, str):
         return list(value)
-    return [name.strip() for name in re.findall(r"(?:\[[^\]]*\]|\([^)]*\)|[^,])+", value)]
+    return [name.strip() for name in re.findall(r"(?:\[[^\]]*\]|\([^)]*\)|[^,])+", value) if name.strip()]
 
 
 def _fill_sampler(message: sampler_pb2.Sampler, sampler: Method | Sampler) -> None:

@@ -46,7 +46,7 @@ class Run:
         return cls(start.seed, Plan(start.plan, labels), rows, [0] * start.chains)
 
     def snapshot(self) -> "Run":
-        """Return a run that shares these draws, with no room for more, so that neither disturbs the other."""
+        """Return a run that shares these draws, read-only, so that neither disturbs the other."""
         other = copy.copy(self)
         other.rows, other.counts = self.rows[:, : max(self.counts)], list(self.counts)
         other.rows.flags.writeable = False
@@ -54,10 +54,10 @@ class Run:
         return other
 
     def reserve(self, draws: int) -> None:
-        """Make room for chains of this length."""
+        """Make room to write chains of this length. A snapshot gets rows of its own."""
         chains, room, width = self.rows.shape
-        if draws > room:
-            rows = np.zeros((chains, draws, width))
+        if draws > room or not self.rows.flags.writeable:
+            rows = np.zeros((chains, max(draws, room), width))
             for chain, count in enumerate(self.counts):
                 rows[chain, :count] = self.rows[chain, :count]
             self.rows = rows
@@ -73,8 +73,7 @@ class Run:
             )
         rows, end = values.reshape(draws.count, width), first + draws.count
         if keep:
-            if end > room:
-                self.reserve(max(end, 2 * room))
+            self.reserve(max(end, 2 * room) if end > room else room)
             self.rows[chain, first:end] = rows
             self.divergent.update((chain, iteration - 1) for iteration in draws.divergent)
         self.counts[chain] = end

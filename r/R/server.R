@@ -11,7 +11,8 @@ hastings_server <- function(address, token = NULL, tls = NULL, ca = NULL, certif
   } else {
     files <- tls_files(ca %||% setting("TLS_CA"), certificate %||% setting("TLS_CERT"), key %||% setting("TLS_KEY"))
   }
-  tls <- tls %||% (length(files) > 0 || tolower(setting("TLS") %||% "") %in% c("1", "t", "true"))
+  # Anything but a plain no asks for TLS, so that a slip does not turn it off.
+  tls <- tls %||% (length(files) > 0 || !tolower(setting("TLS") %||% "0") %in% c("0", "f", "false"))
   new_server(address, token %||% token_from_environment(), tls, files)
 }
 

@@ -87,6 +87,8 @@ test_that("a token stays off the network unless there is TLS, and off the screen
     expect_refusal(hastings_server(address, token), "not sent without TLS")
   }
   expect_output(print(hastings_server("example.invalid:1", token, tls = TRUE)), "^[^2]*https[^2]*with a token$")
+  url_with <- function(setting) withr::with_envvar(c(HASTINGS_TLS = setting), hastings_server("localhost:1")$url)
+  expect_identical(sub(":.*", "", c(url_with("yes"), url_with("False"), url_with(""))), c("https", "http", "http"))
   expect_refusal(hastings_server("localhost:1", "two\r\nlines"), "printable")
   expect_refusal(hastings_server("http://localhost:1"), "HOST:PORT")
   expect_refusal(hastings_server("localhost:1", ca = "missing.pem"), "`ca`.*missing.pem")

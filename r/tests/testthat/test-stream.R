@@ -47,17 +47,19 @@ test_that("an error in the callback is the caller's, even one that looks like a 
   expect_identical(c(calls, nrow(showConnections(all = TRUE))), c(1, connections))
 })
 
-test_that("progress is shown, and a time budget ends a run", {
-  shown <- capture.output(type = "message", {
-    fit <- quietly(normal_fit(draws = 1e9, thin = 1000, time_budget = 2, progress = TRUE))
+test_that("progress is shown", {
+  log <- withr::local_tempfile()
+  shown <- function() any(grepl("Sampling: [0-9,]+ of 1,000,000,000 draws", readLines(log, warn = FALSE)))
+  withr::with_message_sink(log, {
+    quietly(normal_fit(draws = 1e9, thin = 1000, time_budget = 60, progress = TRUE, callback = function(...) !shown()))
   })
-  expect_match(shown, "Sampling: [0-9,]+ of 1,000,000,000 draws", all = FALSE)
-  expect_identical(fit$reason, "time")
-  expect_equal(fit$summary$mean, mean(fit$draws))
+  expect_true(shown())
 })
 
 test_that("a run that time cuts short holds just the draws that its summary covers, and can go on", {
-  fit <- quietly(mcmc_sample("normal(0, 1)", seed = 1, time_budget = 0.2))
+  # However slow the machine, an extended run has draws.
+  fit <- quietly(mcmc_extend(mcmc_sample("normal(0, 1)", seed = 1), time_budget = 0.2))
+  expect_identical(fit$reason, "time")
   expect_lt(abs(fit$summary$mean - mean(fit$draws)), 1e-12)
   longer <- quietly(mcmc_extend(fit, 10))
   expect_identical(longer$draws, mcmc_sample("normal(0, 1)", seed = 1, draws = nrow(longer$draws))$draws)

@@ -121,15 +121,19 @@ func (t *trial) compare(ctx context.Context, args, length []string) (count tally
 	for range mostDoublings + 1 {
 		// Three tenths of the steps are warm-up.
 		sized := slices.Concat(args, length, []string{"--warmup", strconv.Itoa(steps * 3 / 10), "--thin", strconv.Itoa(1 + steps*7/10/draws)})
-		if count, err = t.harass(ctx, append(sized, "--out", broken)); err != nil {
+		count, err = t.harass(ctx, append(sized, "--out", broken))
+		doubted := untrusted(err)
+		if err != nil && !doubted {
 			return count, 0, err
 		}
 		if !count.enough() {
 			steps *= 2
 			continue
 		}
-		if _, err := hastings(ctx, append(sized, "--out", unbroken)); err != nil {
+		if _, err := hastings(ctx, append(sized, "--out", unbroken)); err != nil && !untrusted(err) {
 			return count, 0, err
+		} else if untrusted(err) != doubted {
+			return count, 0, fmt.Errorf("the verdict differs from an unbroken run's: hastings %s", strings.Join(sized, " "))
 		}
 		got, gotErr := os.ReadFile(broken)
 		want, wantErr := os.ReadFile(unbroken)
@@ -145,8 +149,11 @@ func (t *trial) compare(ctx context.Context, args, length []string) (count tally
 func stepsIn(ctx context.Context, budget time.Duration, args []string) (int, error) {
 	for thin := 2; ; thin *= 4 {
 		took, err := hastings(ctx, slices.Concat(args, []string{"--draws", strconv.Itoa(draws), "--thin", strconv.Itoa(thin)}))
-		if err != nil || took > 150*time.Millisecond {
-			return int(float64(thin*draws) * budget.Seconds() / took.Seconds()), err
+		if err != nil && !untrusted(err) {
+			return 0, err
+		}
+		if took > 150*time.Millisecond {
+			return int(float64(thin*draws) * budget.Seconds() / took.Seconds()), nil
 		}
 	}
 }
@@ -154,8 +161,19 @@ func stepsIn(ctx context.Context, budget time.Duration, args []string) (int, err
 // hastings runs the command with its own server, and returns its CPU time.
 func hastings(ctx context.Context, args []string) (time.Duration, error) {
 	command := exec.CommandContext(ctx, filepath.Join(*bin, "hastings"), args...)
-	if said, err := command.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("%w: %s", err, said)
+	said, err := command.CombinedOutput()
+	if err != nil {
+		err = fmt.Errorf("%w: %s", err, said)
 	}
-	return command.ProcessState.UserTime(), nil
+	if command.ProcessState == nil {
+		return 0, err
+	}
+	return command.ProcessState.UserTime(), err
+}
+
+// untrusted reports whether the command delivered its draws, but with a grave warning.
+// That can be bad luck: a run's length, and so its draws, depend on the machine's speed.
+func untrusted(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 3
 }

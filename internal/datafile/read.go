@@ -7,6 +7,7 @@ package datafile
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -134,7 +135,7 @@ func ParseAssignment(text string) (*Set, error) {
 		content = name + " <- c(" + value + ")"
 	}
 	set, err := Read(label, []byte(content), Options{})
-	if fault, ok := err.(*Error); ok { //nolint:errorlint // Read wraps nothing
+	if fault, ok := errors.AsType[*Error](err); ok {
 		fault.Line = 0
 	}
 	return set, err

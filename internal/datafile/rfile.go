@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -97,10 +98,7 @@ func (p *rParser) store(set *Set, name string, v *rValue) error {
 	}
 	// The order is of no account unless two dimensions have several elements.
 	if len(v.dims) > 1 && len(v.numbers) > slices.Max(v.dims) {
-		order := v.order
-		if order == "" {
-			order = p.opts.Order
-		}
+		order := cmp.Or(v.order, p.opts.Order)
 		if order == "" {
 			return p.errorf(v.line, "the values of %s could be listed by row, as BUGS does, or by column, as R does; say which with --array-order row or --array-order column", usableName(name))
 		}

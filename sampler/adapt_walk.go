@@ -234,7 +234,7 @@ func (k *tunedWalk) reshape(effective float64) (steady bool) {
 		}
 	} else {
 		k.env.Spend(dim * dim * dim)
-		next.full = k.covariance()
+		next.full = k.metric.covariance()
 		vec.Affine(next.full, next.full, kept, 0)
 		vec.AddScaled(next.full, fresh, k.squares)
 		for i := range dim {
@@ -250,36 +250,17 @@ func (k *tunedWalk) reshape(effective float64) (steady bool) {
 	return k.compare(next.scale, 1.5)
 }
 
-// covariance is that of the increments, apart from their size.
-func (k *tunedWalk) covariance() []float64 {
-	dim := len(k.mean)
-	covariance := identityMatrix(dim)
-	for i := range dim {
-		row := rowOf(covariance, i, dim)
-		k.metric.pull(k.z, row)
-		row[i] = 0
-		k.metric.addColoured(row, 1, k.z)
-	}
-	return covariance
-}
-
 // ellipsoid is the target's location and shape, as far as the walk has learnt them.
 func (k *tunedWalk) ellipsoid() *ellipsoid {
-	if e := newEllipsoid(slices.Clone(k.mean), k.covariance()); e != nil {
+	if e := newEllipsoid(slices.Clone(k.mean), k.metric.covariance()); e != nil {
 		return e
 	}
 	return &ellipsoid{centre: slices.Clone(k.mean), root: identityMatrix(len(k.mean))}
 }
 
-// lowerRoot overwrites a covariance with its Cholesky factor, zero above the diagonal.
+// lowerRoot overwrites a covariance with its Cholesky factor, and reports whether that is finite.
 func lowerRoot(covariance []float64, dim int) bool {
-	if !dist.Cholesky(covariance, dim) {
-		return false
-	}
-	for i := range dim {
-		clear(rowOf(covariance, i, dim)[i+1:])
-	}
-	return isFiniteNumber(vec.Sum(covariance))
+	return dist.Cholesky(covariance, dim) && isFiniteNumber(vec.Sum(covariance))
 }
 
 // price estimates the cost of an effective draw, and of one step, in evaluations.

@@ -20,6 +20,8 @@ const (
 	winningMargin = 1.3
 	// briefWarmup is enough for a local move that only backs up an excellent proposal.
 	briefWarmup = 30
+	// guidedWarmup is less still, as a guide is kept only where the curvature at the mode is a good metric.
+	guidedWarmup = 10
 	// settlingSteps are taken with the final mixture of moves before warm-up ends.
 	settlingSteps = 20
 )
@@ -47,6 +49,7 @@ type autoKernel struct {
 	modes      tMixture // Laplace's approximation at each peak, if all have one
 
 	proposal    *tailoredProposal // nil in too many dimensions
+	guide       *guidedProposal   // if not nil, it makes the jumps instead
 	jump        *MH
 	quality     fitQuality
 	jumps       int     // in each step
@@ -160,6 +163,12 @@ func (k *autoKernel) tailor(anchors tMixture) {
 	}
 }
 
+func (k *autoKernel) fitGuide(target Smooth) {
+	if guide, acceptance := fitGuide(k.env, target, k.peaks[0].normal); guide != nil {
+		k.guide, k.jump, k.quality = guide, NewMH(target, guide, k.space.Dim()), fitQuality{price: 1, acceptance: acceptance}
+	}
+}
+
 // decide shares out the work between jumps and local moves.
 func (k *autoKernel) decide() {
 	if k.decided {
@@ -173,7 +182,7 @@ func (k *autoKernel) decide() {
 			k.tailor(tMixture{newTPart(walk.ellipsoid(), bodyDF(k.space.Dim()), 1)})
 		}
 	}
-	if len(k.proposal.mixture) == 0 {
+	if k.guide == nil && len(k.proposal.mixture) == 0 {
 		return
 	}
 	if k.method == Independence {
@@ -213,7 +222,7 @@ func (k *autoKernel) Persist(a *Archive) {
 	a.Count(&k.jumps, maxJumps)
 	persistFloats(a, &k.localChance, &k.quality.price, &k.quality.acceptance, &k.quality.paretoK)
 	jumpless := k.jumps == 0 && k.decided && k.method == Independence
-	if jumpless || k.jumps > 0 && len(k.proposal.mixture) == 0 || k.localChance != 0 && len(k.locals) == 0 {
+	if jumpless || k.jumps > 0 && k.guide == nil && len(k.proposal.mixture) == 0 || k.localChance != 0 && len(k.locals) == 0 {
 		a.damaged = true
 	}
 }

@@ -27,7 +27,9 @@ func (k *autoKernel) describeMoves() string {
 		return k.homeMove().String()
 	}
 	text := "independent candidates from a fitted mixture of t distributions"
-	if k.quality.price > 0 {
+	if k.guide != nil {
+		text = fmt.Sprintf("%v (acceptance about %.2f)", k.guide, k.quality.acceptance)
+	} else if k.quality.price > 0 {
 		text += fmt.Sprintf(" (acceptance about %.2f, Pareto k %.2f)", k.quality.acceptance, k.quality.paretoK)
 	}
 	if k.localChance == 0 {

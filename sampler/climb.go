@@ -4,7 +4,7 @@ package sampler
 // returns a point near a mode, or on the way to one, and the log density there.
 func Climb(target Density, start []float64) (x []float64, logDensity float64) {
 	if len(start) <= maxModeDim {
-		p := approach(target, start)
+		p := approach(target, start).onward(target)
 		return p.x, p.height
 	}
 	c := newClimber(target, start)

@@ -63,6 +63,19 @@ func (m *metric) stretched(dst, z []float64) []float64 {
 	return dst
 }
 
+// covariance returns A A'.
+func (m *metric) covariance() []float64 {
+	dim := len(m.scale)
+	covariance, z := identityMatrix(dim), make([]float64, dim)
+	for i := range dim {
+		row := rowOf(covariance, i, dim)
+		m.pull(z, row)
+		row[i] = 0
+		m.addColoured(row, 1, z)
+	}
+	return covariance
+}
+
 // multiplyOut turns the metric into a full matrix if that is quicker to apply.
 func (m *metric) multiplyOut() {
 	d, rank := len(m.scale), len(m.stretch)

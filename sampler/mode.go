@@ -49,23 +49,35 @@ func tamed(target Density, start []float64) []float64 {
 	return best
 }
 
-// approach makes the first leg of a climb, which is enough to tell whether it
-// leads to a mode that is already known.
+// approach climbs until the going slows. That often shows that it leads to a mode that is already known.
 func approach(target Density, start []float64) *peak {
 	c := newClimber(target, start)
-	m := newMetric(len(start))
-	if len(start) > maxModeDim {
-		c.rest()
-		c.ascend(m, 200, true)
-		c.rest()
-		return &peak{climb: c.climb}
+	if len(start) <= maxModeDim {
+		return c.leg(true)
 	}
-	for _, untilSlow := range []bool{true, false} {
-		c.probe()
-		copy(m.scale, c.scale)
-		c.ascend(m, 30+2*len(start), untilSlow)
-	}
+	c.rest()
+	c.ascend(newMetric(len(start)), 200, true)
+	c.rest()
 	return &peak{climb: c.climb}
+}
+
+// onward takes an approach further, which is enough to tell where any other climb leads.
+func (p *peak) onward(target Density) *peak { return p.resume(target).leg(false) }
+
+// leg climbs in the scales of the place where it begins.
+func (c *climber) leg(untilSlow bool) *peak {
+	c.probe()
+	m := newMetric(len(c.x))
+	copy(m.scale, c.scale)
+	c.ascend(m, 30+2*len(c.x), untilSlow)
+	return &peak{climb: c.climb}
+}
+
+func (p *peak) resume(target Density) *climber {
+	c := newClimber(target, p.x)
+	copy(c.scale, p.scale)
+	c.ledges = slices.Clone(p.ledges)
+	return c
 }
 
 // footing is the first ledge of the climb with not much less bulk than the best. A
@@ -86,10 +98,7 @@ func bulkMargin(dim int) float64 { return 10 + 2*float64(dim) }
 // summit finishes a climb. Each leg works in the coordinates given by the curvature
 // where the last one ended, so that bad scaling and correlation do not stall it.
 func summit(env *Env, target Density, from *peak) *peak {
-	dim := len(from.x)
-	c := newClimber(target, from.x)
-	copy(c.scale, from.scale)
-	c.ledges = slices.Clone(from.ledges)
+	dim, c := len(from.x), from.resume(target)
 	for range 6 {
 		c.probe()
 		env.Spend(dim * dim * dim)
@@ -171,6 +180,11 @@ func logMeanExp(logs []float64) float64 {
 		sum += math.Exp(v - top)
 	}
 	return top + math.Log(sum/float64(len(logs)))
+}
+
+// holds reports whether another climb ended in the body of this mode, where its chains often go.
+func (p *peak) holds(other *peak) bool {
+	return p.regular && other.height < p.height+1 && p.normal.squaredDistance(other.x) < float64(len(p.x)+2)
 }
 
 // covers reports whether another climb ended on this mode's own slopes: close to it,

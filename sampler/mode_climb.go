@@ -57,7 +57,11 @@ func (c *climber) beside(x []float64, i int, h float64) float64 {
 func (c *climber) probe() {
 	unit := max(1, 1e-9*math.Abs(c.height))
 	for i := range c.x {
-		h, short, long := max(c.scale[i]*math.Sqrt(unit), 1e-14*math.Abs(c.x[i])), 0.0, math.Inf(1)
+		guess := c.scale[i]
+		if i > 0 && len(c.ledges) == 0 {
+			guess = min(c.scale[i-1], 1) // neighbours are often alike
+		}
+		h, short, long := max(guess*math.Sqrt(unit), 1e-14*math.Abs(c.x[i])), 0.0, math.Inf(1)
 		for range 14 {
 			bend := (2*c.height - c.beside(c.x, i, h) - c.beside(c.x, i, -h)) / unit
 			if bend > 0.02 && bend < 20 {

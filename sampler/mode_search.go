@@ -25,8 +25,8 @@ const (
 type modeSearch struct {
 	seed   uint64
 	climbs [maxStarts]struct {
-		claimed          atomic.Bool
-		approach, summit atomic.Pointer[peak]
+		claimed                  atomic.Bool
+		approach, onward, summit atomic.Pointer[peak]
 	}
 }
 
@@ -64,6 +64,16 @@ func (m *modeSearch) approach(env *Env, target Density, scatter Disperser, dim, 
 	})
 }
 
+// pursue takes climb i as far as it takes to tell whether it leads somewhere new. It
+// returns nil if there was no start, or if the climb is seen to lead to a known mode.
+func (m *modeSearch) pursue(env *Env, target Density, scatter Disperser, dim, i int, known []*peak) *peak {
+	p := m.approach(env, target, scatter, dim, i)
+	if !isFiniteNumber(p.height) || slices.ContainsFunc(known, func(k *peak) bool { return k.holds(p) }) {
+		return nil
+	}
+	return remembered(&m.climbs[i].onward, func() *peak { return p.onward(target) })
+}
+
 // find returns the modes that hold real mass, heaviest first, among the chain's own
 // and those reached from scattered starts. It reports whether there may well be more.
 func (m *modeSearch) find(env *Env, target Density, scatter Disperser, own *peak) (modes []*peak, unfinished bool) {
@@ -73,18 +83,18 @@ func (m *modeSearch) find(env *Env, target Density, scatter Disperser, own *peak
 		known = append(known, own)
 	}
 	isNew := func(p *peak) bool {
-		return isFiniteNumber(p.height) && !slices.ContainsFunc(known, func(k *peak) bool { return k.covers(target, p) })
+		return p != nil && !slices.ContainsFunc(known, func(k *peak) bool { return k.covers(target, p) })
 	}
 	failures, batch := 0, searchBatch(dim)
 	for first := 0; first+batch <= maxStarts; first += batch {
 		for i := first; i < first+batch; i++ {
 			if m.climbs[i].claimed.CompareAndSwap(false, true) {
-				m.approach(env, target, scatter, dim, i)
+				m.pursue(env, target, scatter, dim, i, known)
 			}
 		}
 		before := heavyModes(known)
 		for i := first; i < first+batch; i++ {
-			p := m.approach(env, target, scatter, dim, i)
+			p := m.pursue(env, target, scatter, dim, i, known)
 			// After several dead ends, further climbs are not worth finishing.
 			if !isNew(p) || failures >= 2+len(known) {
 				continue
@@ -127,7 +137,7 @@ func (m *modeSearch) higherGround(chain int, own *peak) *peak {
 	batch, margin := searchBatch(len(own.x)), bulkMargin(len(own.x))
 	best := own
 	for turn := range batch {
-		if p := m.climbs[(chain+turn)%batch].approach.Load(); p.x != nil && p.footing().bulk > best.footing().bulk+margin {
+		if p := m.climbs[(chain+turn)%batch].onward.Load(); p != nil && p.footing().bulk > best.footing().bulk+margin {
 			best = p
 		}
 	}

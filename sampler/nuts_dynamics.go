@@ -45,18 +45,25 @@ type dynamics struct {
 }
 
 // setStep fixes the length of a leapfrog step.
-//
-// The usual drift ε and half kick ε/2 make an error even on a standard normal, which
-// forces ε down as the dimension grows. With sin ε and tan(ε/2) in their place a
-// step is an exact rotation there, and only departures from normality cost anything.
-// Any drift and kick give a reversible map that preserves volume, so either is valid.
 func (d *dynamics) setStep(step float64) {
-	d.drift, d.kick = step, step/2
-	if d.harmonic {
-		sin, cos := math.Sincos(step)
-		d.drift, d.kick = sin, sin/(1+cos)
+	if d.drift, d.kick = step, step/2; d.harmonic {
+		d.drift, d.kick = harmonicStep(step)
 	}
 }
+
+// harmonicStep gives the drift and the half kick of a leapfrog step of length ε.
+//
+// The usual ε and ε/2 make an error even on a standard normal, which forces ε down as
+// the dimension grows. With sin ε and tan(ε/2) in their place a step is an exact
+// rotation there, and only departures from normality cost anything. Any drift and
+// kick give a reversible map that preserves volume, so either is valid.
+func harmonicStep(step float64) (drift, kick float64) {
+	sin, cos := math.Sincos(step)
+	return sin, sin / (1 + cos)
+}
+
+// jitter is a factor for the length of a trajectory. One that varies cannot keep time with an orbit.
+func jitter(rng *rand.Rand) float64 { return 1 + 0.2*(2*rng.Float64()-1) }
 
 // launch draws a momentum at p to begin a trajectory, and returns its energy.
 func (d *dynamics) launch(rng *rand.Rand, p *phasePoint) float64 {

@@ -17,6 +17,8 @@ const (
 	// nutsShare of the moves stay NUTS ones, to get out of places where a set length is wrong.
 	nutsShare  = 0.05
 	maxRepeats = 4
+	// normalTurnShare of the way to a U-turn is best on a normal target. Further would estimate means better but variances worse.
+	normalTurnShare = 0.65
 )
 
 // tunedNUTS is Hamiltonian Monte Carlo with its warm-up.
@@ -82,8 +84,7 @@ func (k *tunedNUTS) Step(rng *rand.Rand, s *State, t *Transition) error {
 			k.setStep(k.step)
 			k.noUTurn(rng, k.move.MaxTreeDepth, &one)
 		} else {
-			// A length that varies cannot keep time with an orbit.
-			steps := k.reach * (1 + 0.2*(2*rng.Float64()-1))
+			steps := k.reach * jitter(rng)
 			whole := max(math.Ceil(steps-0.2), 1)
 			k.travel(rng, k.step*steps/whole, int(whole), &one)
 		}
@@ -105,7 +106,7 @@ func (k *tunedNUTS) chooseTrajectories(iterations int) {
 		turn := max(k.turns/float64(max(iterations/2, 1)), math.Pi)
 		share := 0.78
 		if k.step > 0.95*longestStep {
-			share = 0.65 // on a normal target, further would estimate means better but variances worse
+			share = normalTurnShare
 		}
 		k.reach = min(share*turn/k.step, k.longestReach())
 	}

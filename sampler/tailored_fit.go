@@ -62,18 +62,12 @@ func (t *tailor) defended(parts, anchors tMixture, share float64) tMixture {
 // axis. Elsewhere they would only send candidates to where arithmetic breaks down.
 func (t *tailor) chooseTails(e *ellipsoid) {
 	const far, slightFall = 100, 25 // in standard deviations, and in log density
-	x, z := make([]float64, t.dim), make([]float64, t.dim)
-	height := func() float64 {
-		e.place(x, z)
+	height := func(x []float64) float64 {
 		t.proposal.round(x)
 		return t.target.LogDensity(x)
 	}
-	top := height()
-	for j := range 2 * t.dim {
-		clear(z)
-		if z[j/2] = []float64{-far, far}[j%2]; height() > top-slightFall {
-			t.tailDF = 1
-		}
+	if e.leastFall(height, far) < slightFall {
+		t.tailDF = 1
 	}
 }
 

@@ -1,7 +1,6 @@
 package sampler
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -9,66 +8,6 @@ import (
 	"github.com/hastings/hastings/dist"
 	"github.com/hastings/hastings/internal/vec"
 )
-
-// ellipsoid is the location and shape of a normal or t distribution.
-type ellipsoid struct {
-	centre []float64
-	root   []float64 // the lower Cholesky factor, by row
-}
-
-// newEllipsoid overwrites the covariance. It returns nil if that is not positive definite.
-func newEllipsoid(centre, covariance []float64) *ellipsoid {
-	if !lowerRoot(covariance, len(centre)) {
-		return nil
-	}
-	return &ellipsoid{centre: centre, root: covariance}
-}
-
-// place takes a standard point z to x.
-func (e *ellipsoid) place(x, z []float64) {
-	copy(x, e.centre)
-	vec.MatTVec(x, e.root, z)
-}
-
-// widened scales the ellipsoid, and adds to coordinate j noise of some of its standard deviations.
-func (e *ellipsoid) widened(factor float64, j int, noise float64) *ellipsoid {
-	dim := len(e.centre)
-	covariance := make([]float64, dim*dim)
-	for i := range dim {
-		vec.MatTVec(rowOf(covariance, i, dim), e.root, rowOf(e.root, i, dim))
-	}
-	covariance[j*dim+j] *= 1 + noise*noise
-	vec.Affine(covariance, covariance, factor*factor, 0)
-	return cmp.Or(newEllipsoid(e.centre, covariance), e)
-}
-
-func (e *ellipsoid) logVolume() (sum float64) {
-	for i := range e.centre {
-		sum += math.Log(e.root[i*len(e.centre)+i])
-	}
-	return sum
-}
-
-// squaredDistances writes the Mahalanobis distance of each point, squared. Points are
-// stored a coordinate at a time, so that each operation serves them all. The
-// scratch space z is as large as they are.
-func (e *ellipsoid) squaredDistances(dst, points, z []float64) {
-	n, dim := len(dst), len(e.centre)
-	clear(dst)
-	for j, centre := range e.centre {
-		root, zj := rowOf(e.root, j, dim), rowOf(z, j, n)
-		vec.Affine(zj, rowOf(points, j, n), -1, centre)
-		vec.MatVec(zj, z, root[:j])
-		vec.Affine(zj, zj, -1/root[j], 0)
-		vec.AddProduct(dst, zj, zj)
-	}
-}
-
-func (e *ellipsoid) squaredDistance(x []float64) float64 {
-	var distance [1]float64
-	e.squaredDistances(distance[:], x, make([]float64, len(x)))
-	return distance[0]
-}
 
 // tPart is a multivariate t with its weight in a mixture.
 type tPart struct {

@@ -72,7 +72,7 @@ func (r *tunedRecipe) findPeaks(env *Env, density Density, start []float64) (pea
 	if dim > maxModeDim {
 		return []*peak{own}, false
 	}
-	own = summit(env, density, own)
+	own = summit(env, density, own.onward(density))
 	if !canScatter || r.move.Method == NUTS {
 		return []*peak{own}, false
 	}
@@ -99,7 +99,10 @@ func (r *tunedRecipe) newAuto(env *Env, density Density, start []float64) (Kerne
 		k.jump = NewMH(density, k.proposal, dim)
 		k.last, k.scratch, k.shares = make([]float64, dim), make([]float64, dim), make([]float64, len(k.modes))
 	}
-	if r.worthTailoring(k.peaks) {
+	if r.worthGuiding(k.peaks) {
+		k.fitGuide(density.(Smooth))
+	}
+	if k.guide == nil && r.worthTailoring(k.peaks) {
 		k.tailor(k.modes)
 	}
 	if r.move.Method == Independence && k.modes != nil {
@@ -108,6 +111,8 @@ func (r *tunedRecipe) newAuto(env *Env, density Density, start []float64) (Kerne
 	length := r.length
 	if length != openEnded {
 		length /= max(len(k.peaks), 1)
+	} else if k.guide != nil {
+		length = guidedWarmup
 	} else if k.quality.excellent() {
 		length = briefWarmup
 	}
@@ -119,6 +124,11 @@ func (r *tunedRecipe) newAuto(env *Env, density Density, start []float64) (Kerne
 		k.locals = append(k.locals, r.newLocal(env, density, start, p, length))
 	}
 	return k, nil
+}
+
+// worthGuiding reports whether a fitted stand-in for the gradient might pay.
+func (r *tunedRecipe) worthGuiding(peaks []*peak) bool {
+	return r.smooth && r.move.Method == Auto && len(peaks) == 1 && peaks[0].regular
 }
 
 // worthTailoring reports whether a proposal fitted at the peaks is needed, or might

@@ -12,6 +12,7 @@ import (
 func everyTunedKernel() []tunedCase {
 	return []tunedCase{
 		{target: logExponential(3)},
+		{target: logGamma(3, 20)},
 		{target: funnelOf(6, 2)},
 		{target: sharedFactor(70, 30)},
 		{target: unequalModes(2, 4, 0.5)},

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/hastings/hastings/internal/vec"
+	"gonum.org/v1/gonum/mathext"
 )
 
 // knownTarget is the image of a standard normal under a known map, so that any draw
@@ -136,6 +137,14 @@ func logExponential(dim int) knownTarget {
 	return independentCopies("skewed", dim, func(x float64) (float64, float64, float64) {
 		e := math.Exp(x)
 		return x - e, 1 - e, -math.Expm1(-e)
+	})
+}
+
+// logGamma is mildly skewed, as the posterior of a rate is after so many events.
+func logGamma(dim int, shape float64) knownTarget {
+	return independentCopies("log-gamma", dim, func(x float64) (float64, float64, float64) {
+		e := math.Exp(x)
+		return shape*x - e, shape - e, mathext.GammaIncReg(shape, min(e, 1e6))
 	})
 }
 

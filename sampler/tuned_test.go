@@ -69,6 +69,8 @@ func TestTunedSamplersMatchClosedForms(t *testing.T) {
 		{target: heavyTails(2), draws: 3000, price: 10},
 		{target: logExponential(4), price: 12},
 		{target: logExponential(30), price: 25},
+		{target: logGamma(2, 10), draws: 4000, price: 1},
+		{target: logGamma(8, 30), draws: 4000, price: 1},
 		{target: walledNormal(3), price: 40},
 		{target: bentNormal(1), draws: 4000, price: 20},
 		{target: funnelOf(5, 1), draws: 4000, price: 60},

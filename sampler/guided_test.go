@@ -1,0 +1,65 @@
+package sampler
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hastings/hastings/internal/vec"
+)
+
+// The force is no gradient and the coordinates are wrong, so that the Hastings ratio matters.
+func TestGuidedMovesAreInvariantUnderAnyForce(t *testing.T) {
+	target, rng := logExponential(2), rand.New(rand.NewPCG(5, 5))
+	g := newGuidedProposal(NewEnv(t.Context(), 1, 0), &ellipsoid{centre: []float64{0.4, -1}, root: []float64{1.5, 0, 0.6, 0.9}}, 3)
+	for i := range g.matrix {
+		g.matrix[i] += 0.1 * rng.NormFloat64()
+	}
+	g.radius = 1.5
+	mh := NewMH(&countedDensity{knownTarget: target, scratch: make([]float64, 2)}, g, 2)
+	checkInvariant(t, target, drawLogExponential, func(rng *rand.Rand, s *State) { _ = mh.Step(rng, s, &Transition{}) })
+}
+
+func TestMonomialsAreAllThereOnce(t *testing.T) {
+	m := newMonomials(3, 3)
+	got := slices.Clone(m.at([]float64{2, 3, 5}))
+	want := []float64{1, 2, 3, 5, 4, 6, 10, 9, 15, 25, 8, 12, 20, 18, 30, 50, 27, 45, 75, 125}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestGuideLearnsTheGradient(t *testing.T) {
+	const shape = 20
+	target, sd := logGamma(3, shape), 1/math.Sqrt(shape)
+	mode := &ellipsoid{centre: slices.Repeat([]float64{math.Log(shape)}, 3), root: []float64{sd, 0, 0, sd / 4, sd, 0, 0, 0, sd}}
+	g, _ := fitGuide(NewEnv(t.Context(), 1, 0), &countedDensity{knownTarget: target, scratch: make([]float64, 3)}, mode)
+	x, gradient, want := make([]float64, 3), make([]float64, 3), make([]float64, 3)
+	g.z = []float64{1.5, -1, 0.5}
+	g.place(x, g.z)
+	target.logDensity(x, gradient)
+	vec.MatVec(want, g.root, gradient)
+	clear(g.momentum)
+	g.push(1)
+	// A normal approximation would be out by about 0.2.
+	for i, force := range g.momentum {
+		if math.Abs(force-want[i]) > 0.03 {
+			t.Errorf("the force is %v, want %v", g.momentum, want)
+		}
+	}
+}
+
+func TestGuideIsKeptFromLongTails(t *testing.T) {
+	for _, c := range []struct {
+		target knownTarget
+		guided bool
+	}{{logGamma(3, 20), true}, {logGamma(3, 2), false}, {heavyTails(3), false}, {bentNormal(1), false}, {unequalModes(2, 10, 0.3), false}} {
+		chain := newTunedChain(t, tunedCase{target: c.target}.recipe(t, nil), c.target, 1, 0)
+		chain.settle()
+		if notes := strings.Join(chain.report().Notes, " "); strings.Contains(notes, "polynomial") != c.guided {
+			t.Errorf("%s: %s", c.target.name, notes)
+		}
+	}
+}

@@ -21,6 +21,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/hastings/hastings/gen/hastings/v1"
+	"github.com/hastings/hastings/internal/wire"
 )
 
 // Client calls one server, or several replicas. It has the generated methods too,
@@ -67,6 +68,7 @@ func Dial(address string, options ...grpc.DialOption) (*grpc.ClientConn, error) 
 			Backoff: backoff.Config{BaseDelay: leastPause, Multiplier: 2, Jitter: 0.2, MaxDelay: longestPause}, MinConnectTimeout: silence,
 		}),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: silence, Timeout: silence}),
+		grpc.WithReadBufferSize(wire.BatchBytes),
 	}, options...)...)
 }
 
@@ -102,7 +104,7 @@ func events(ctx context.Context, server pb.SamplerServiceClient, request *pb.Sam
 	return func(yield func(*pb.SampleResponse, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		stream, err := server.Sample(ctx, request)
+		stream, err := server.Sample(ctx, request, grpc.ForceCodecV2(wire.Codec{}))
 		if err != nil {
 			yield(nil, err)
 			return

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"iter"
 	"slices"
 
 	pb "github.com/hastings/hastings/gen/hastings/v1"
@@ -26,7 +25,7 @@ type Run struct {
 // by then, if anything had.
 func (c *Client) Collect(ctx context.Context, request *pb.SampleRequest) (*Run, error) {
 	var run Run
-	err := run.gather(c.Events(ctx, request))
+	err := run.gather(ctx, c, request)
 	if run.Start == nil {
 		return nil, err
 	}
@@ -48,11 +47,11 @@ func (c *Client) Extend(ctx context.Context, run *Run, request *pb.SampleRequest
 			r.Received = append(r.Received, uint64(len(chain)/width))
 		}
 	}
-	return run.gather(c.Events(ctx, r))
+	return run.gather(ctx, c, r)
 }
 
-func (r *Run) gather(events iter.Seq2[*pb.SampleResponse, error]) error {
-	for event, err := range events {
+func (r *Run) gather(ctx context.Context, c *Client, request *pb.SampleRequest) error {
+	for event, err := range c.Events(ctx, request) {
 		if err != nil {
 			return err
 		}
@@ -62,8 +61,7 @@ func (r *Run) gather(events iter.Seq2[*pb.SampleResponse, error]) error {
 				r.Chains = make([][]float64, e.Start.Chains)
 			}
 		case *pb.SampleResponse_Draws:
-			chain := &r.Chains[e.Draws.Chain-1]
-			*chain = append(*chain, e.Draws.Values.GetValues()...)
+			r.add(e.Draws, request)
 		case *pb.SampleResponse_Checkpoint:
 			older := func(c *pb.Checkpoint) bool { return c.Chain == e.Checkpoint.Chain }
 			r.Checkpoints = append(slices.DeleteFunc(r.Checkpoints, older), e.Checkpoint)
@@ -72,6 +70,24 @@ func (r *Run) gather(events iter.Seq2[*pb.SampleResponse, error]) error {
 		}
 	}
 	return nil
+}
+
+// mostValuesAhead bounds the room made for draws that may never come, as a run can be cancelled.
+const mostValuesAhead = 1 << 27
+
+// add makes room for a whole chain if its length is known, and otherwise doubles
+// it. Growing by a quarter, as append does, would copy each value four times.
+func (r *Run) add(draws *pb.Draws, request *pb.SampleRequest) {
+	chain, values := &r.Chains[draws.Chain-1], draws.Values.GetValues()
+	if need := len(*chain) + len(values); need > cap(*chain) {
+		room := max(need, 2*len(*chain))
+		if request.Draws != nil && request.Ess == nil && request.TimeBudget == nil {
+			whole := uint64(*request.Draws) * uint64(len(r.Start.Plan.GetColumns()))
+			room = int(min(whole, uint64(max(room, mostValuesAhead/len(r.Chains)))))
+		}
+		*chain = append(make([]float64, 0, max(room, need)), *chain...)
+	}
+	*chain = append(*chain, values...)
 }
 
 // Draws returns each chain's draws of one column, such as "beta[1]", or nil if

@@ -78,3 +78,13 @@ func BenchmarkConversionTest(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "calls/s")
 }
+
+// BenchmarkCollect is BenchmarkStream with the draws kept.
+func BenchmarkCollect(b *testing.B) {
+	conn, _ := serve(b, Config{})
+	r := &pb.SampleRequest{Target: client.Text("uniform(0, 1)"), Draws: new(uint32(streamedValues / 4))}
+	for b.Loop() {
+		collect(b, client.New(conn), r)
+	}
+	b.ReportMetric(float64(b.N)*streamedValues/b.Elapsed().Seconds(), "values/s")
+}

@@ -1,29 +1,26 @@
 package service
 
 import (
-	"google.golang.org/grpc/encoding"
-	grpcproto "google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/hastings/hastings/internal/wire"
 	"github.com/hastings/hastings/sampler"
 )
 
-// codec is gRPC's own, except that it can leave a message encoded.
-type codec struct{ encoding.CodecV2 }
-
-func newCodec() codec { return codec{encoding.GetCodecV2(grpcproto.Name)} }
+// codec can leave a message encoded.
+type codec struct{ wire.Codec }
 
 // encodedMessage is a message as it arrived. Its receiver frees it.
 type encodedMessage struct{ mem.Buffer }
 
 func (c codec) Unmarshal(data mem.BufferSlice, into any) error {
 	if encoded, wanted := into.(*encodedMessage); wanted {
-		encoded.Buffer = data.MaterializeToBuffer(mem.DefaultBufferPool())
+		encoded.Buffer = data.MaterializeToBuffer(wire.Buffers)
 		return nil
 	}
-	return c.CodecV2.Unmarshal(data, into)
+	return c.Codec.Unmarshal(data, into)
 }
 
 // The bytes that the parts of a decoded message take, and what is first made of them.

@@ -21,6 +21,7 @@ import (
 
 	"github.com/hastings/hastings/catalog"
 	pb "github.com/hastings/hastings/gen/hastings/v1"
+	"github.com/hastings/hastings/internal/wire"
 )
 
 // DefaultGrace is how long calls may go on, by default, once a server is told to stop.
@@ -149,7 +150,8 @@ func newServer(config Config) *server {
 
 	options := []grpc.ServerOption{
 		grpc.ChainStreamInterceptor(service.interceptors(config)...),
-		grpc.ForceServerCodecV2(newCodec()),
+		grpc.ForceServerCodecV2(codec{}),
+		grpc.WriteBufferSize(wire.BatchBytes),
 		grpc.MaxRecvMsgSize(limits.RequestMiB << 20),
 		grpc.MaxHeaderListSize(headerBytes),
 		grpc.MaxConcurrentStreams(uint32(limits.Calls) + spareStreams),

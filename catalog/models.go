@@ -21,6 +21,13 @@ import (
 //go:embed models/*.bug
 var readyModels embed.FS
 
+// ReadyModel returns the text of one of the models that [New] offers. The command
+// sends an entry of such a name only the values that this text names.
+func ReadyModel(name string) (text string, found bool) {
+	content, err := readyModels.ReadFile("models/" + name + ".bug")
+	return string(content), err == nil
+}
+
 var modelExtensions = []string{".bug", ".bugs", ".jags"}
 
 // LoadFolder registers each model file in a folder (*.bug, *.bugs or *.jags)

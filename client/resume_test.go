@@ -199,7 +199,7 @@ func TestSpreadRunUsesEveryServerAndReportsAcrossThem(t *testing.T) {
 			return func(*pb.SampleResponse) error { return nil }
 		})
 	}
-	r := parseRequest(t, `"target": {"text": "banana"}, "open_ended": true, "diagnostics_every": "0.005s"`)
+	r := parseRequest(t, `"target": {"text": "banana"}, "seed": 1, "open_ended": true, "diagnostics_every": "0.005s"`)
 	for event, err := range client.New(server(0), server(1), server(2)).Events(t.Context(), r) {
 		if must(event, err)(t).GetCheckpoint() != nil {
 			t.Error("a checkpoint came unasked")

@@ -27,7 +27,8 @@ func ExampleEmbed() {
 	}
 	defer stop()
 
-	run, err := client.New(conn).Collect(context.Background(), &pb.SampleRequest{Target: client.Text("quartic"), Ess: new(uint32(20_000))})
+	request := &pb.SampleRequest{Target: client.Text("quartic"), Ess: new(uint32(20_000)), Seed: new(uint64(1))}
+	run, err := client.New(conn).Collect(context.Background(), request)
 	if err != nil {
 		log.Print(err)
 		return

@@ -123,6 +123,6 @@ func TestReportOfAnInterruptedRun(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var stderr strings.Builder
-	run(ctx, words("sample 'normal(mean=0,sd=1)' --chains 1 --open-ended --out - --report out.html"), &cancelOnWrite{cancel: cancel}, &stderr)
+	run(ctx, words("sample 'normal(mean=0,sd=1)' --seed 1 --chains 1 --open-ended --out - --report out.html"), &cancelOnWrite{cancel: cancel}, &stderr)
 	wantText(t, read(t, "out.html"), "The run was interrupted.", `class="line truth"`)
 }

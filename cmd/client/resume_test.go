@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -69,12 +70,22 @@ func TestKilledCommandIsPickedUp(t *testing.T) {
 func TestStateExtendsARun(t *testing.T) {
 	inFolder(t, nil)
 	servers := " --server " + startServer(t, service.Config{}) + " --server " + startServer(t, service.Config{})
-	seed := strings.Fields(strings.SplitAfter(hastings(t, exitDone, "sample banana --chains 3 --ess 400 --state run.state --json").stdout, `"seed":`)[1])[0]
+	hastings(t, exitDone, "sample banana --chains 3 --ess 400 --seed 1 --state run.state")
 	wantText(t, hastings(t, exitDone, "sample banana --draws 2000 --state run.state"+servers).stderr, "Going on from run.state")
 	hastings(t, exitDone, "sample banana --draws 2500 --state run.state --out extended.csv")
-	hastings(t, exitDone, "sample banana --draws 2500 --chains 3 --out whole.csv --seed "+strings.Trim(seed, `",`))
+	hastings(t, exitDone, "sample banana --draws 2500 --chains 3 --out whole.csv --seed 1")
 	if read(t, "extended.csv") != read(t, "whole.csv") {
 		t.Error("the extended run differs")
+	}
+}
+
+// These runs are far too short for their ESS, whatever the seed.
+func TestStateKeepsTheSeedThatTheServerPicked(t *testing.T) {
+	inFolder(t, nil)
+	const line = "sample normal(0,1) --ess 1e4 --max-draws "
+	seed := regexp.MustCompile(`from seed (\d+)`).FindStringSubmatch(hastings(t, exitUntrusted, line+"10 --state run.state").stdout)[1]
+	if hastings(t, exitUntrusted, line+"20 --out - --state run.state").stdout != hastings(t, exitUntrusted, line+"20 --out - --seed "+seed).stdout {
+		t.Errorf("the run extended from seed %s differs", seed)
 	}
 }
 
@@ -109,7 +120,7 @@ func TestStateRefusalsChangeNothing(t *testing.T) {
 
 func TestCrashLeavesNoTemporaryFileBehind(t *testing.T) {
 	inFolder(t, map[string]string{".hastings-LEFT.tmp": "", "kept.txt": ""})
-	hastings(t, exitDone, "sample banana --state run.state")
+	hastings(t, exitDone, "sample banana --seed 1 --state run.state")
 	state, err := statefile.Open("run.state")
 	check(t, err)
 	_, err = state.SwapScratch(".hastings-LEFT.tmp kept.txt")

@@ -151,7 +151,8 @@ func interruptOnceWriting(t *testing.T) context.Context {
 }
 
 func TestAnInterruptKeepsTheDrawsSoFar(t *testing.T) {
-	for length, want := range map[string]int{"--ess 1e6": exitUntrusted, "--open-ended": exitDone} {
+	// No machine finishes either run before the interrupt.
+	for length, want := range map[string]int{"--draws 4e9": exitUntrusted, "--open-ended": exitDone} {
 		inFolder(t, nil)
 		r := hastingsUntil(interruptOnceWriting(t), "sample normal(3,1) --seed 1 --chains 1 --out out.csv --json "+length)
 		if r.status != want {

@@ -110,11 +110,10 @@ var validName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
 // Register adds an entry under a name that no other entry or family has.
 func (c *Catalog) Register(entry Entry) error {
 	_, taken := c.entries[entry.Name]
-	_, isFamily := dist.Lookup(entry.Name)
 	switch {
 	case !validName.MatchString(entry.Name):
 		return fmt.Errorf("the name %q must start with a letter, and hold only letters, digits and underscores", entry.Name)
-	case taken || isFamily || entry.Name == "mixture" || entry.Name == "product":
+	case taken || slices.Contains(dist.Names(), entry.Name):
 		return fmt.Errorf("the name %s is taken", entry.Name)
 	case entry.Build == nil:
 		return fmt.Errorf("the entry %s has no Build function", entry.Name)

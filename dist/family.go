@@ -59,6 +59,15 @@ func register(f *Family) {
 // Families lists every family, by name.
 func Families() []*Family { return slices.Clone(registry) }
 
+// Names lists all that the text of a distribution can start with: mixture, product and the families.
+func Names() []string {
+	names := []string{mixtureName, productName}
+	for _, f := range registry {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
 // Lookup finds a family by its name.
 func Lookup(name string) (*Family, bool) {
 	for _, f := range registry {

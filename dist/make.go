@@ -43,7 +43,7 @@ var (
 func Make(name string, args []Arg) (Distribution, error) {
 	f, ok := Lookup(name)
 	if !ok {
-		return nil, unknownFamily(name)
+		return nil, fmt.Errorf("unknown family %.60q%s", name, spell.Hint(name, Names()))
 	}
 	optional := boundParams
 	if !f.Univariate() || f.Params[0].isBound() {
@@ -72,14 +72,6 @@ func Make(name string, args []Arg) (Distribution, error) {
 }
 
 func (p Param) isBound() bool { return p.Name == "lower" || p.Name == "upper" }
-
-func unknownFamily(name string) error {
-	names := []string{mixtureName, productName}
-	for _, f := range registry {
-		names = append(names, f.Name)
-	}
-	return fmt.Errorf("unknown family %.60q%s", name, spell.Hint(name, names))
-}
 
 // bind names the arguments, checks their shapes and copies them into the order of the parameters.
 func bind(family string, required, optional []Param, args []Arg) ([]Arg, error) {

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"runtime"
+	"slices"
 	"time"
 
 	"google.golang.org/grpc"
@@ -180,7 +181,7 @@ type allStreams struct{ server *grpc.Server }
 
 func (a allStreams) RegisterService(unary *grpc.ServiceDesc, service any) {
 	streams := *unary
-	streams.Methods, streams.Streams = nil, append([]grpc.StreamDesc(nil), unary.Streams...)
+	streams.Methods, streams.Streams = nil, slices.Clone(unary.Streams)
 	for _, method := range unary.Methods {
 		streams.Streams = append(streams.Streams, grpc.StreamDesc{
 			StreamName: method.MethodName, ServerStreams: true,

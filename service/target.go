@@ -56,10 +56,7 @@ func (s *samplerService) unpackTarget(ctx context.Context, t *pb.Target) (target
 func (s *samplerService) readTarget(text string) (*pb.Target, error) {
 	name, _, _ := strings.Cut(text, "(")
 	name = strings.TrimSpace(name)
-	distributions := []string{"mixture", "product"}
-	for _, family := range dist.Families() {
-		distributions = append(distributions, family.Name)
-	}
+	distributions := dist.Names()
 	if slices.Contains(distributions, name) {
 		return &pb.Target{Kind: &pb.Target_Distribution{Distribution: &pb.Distribution{Kind: &pb.Distribution_Text{Text: text}}}}, nil
 	}

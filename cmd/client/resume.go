@@ -36,7 +36,7 @@ func (r *resumeFlags) add(flags *pflag.FlagSet) {
 		r.path = &path
 		return nil
 	})
-	flags.Func("checkpoint-every", "save each chain's place this often (default `TIME` 1s)", duration(&r.every))
+	flags.Func("checkpoint-every", "the `TIME` between saves of each chain's place (default 1s)", duration(&r.every))
 	flags.Func("patience", "try for this `TIME` to resume a run that has lost its server (default 1m)", duration(&r.patience))
 	flags.Func("calls", "spread the chains over `N` calls, for a balanced address (default: one for each --server)", whole(&r.calls, 1))
 }

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"runtime"
+	"slices"
 	"time"
 
 	"google.golang.org/grpc"
@@ -21,6 +22,7 @@ import (
 
 	"github.com/hastings/hastings/catalog"
 	pb "github.com/hastings/hastings/gen/hastings/v1"
+	"github.com/hastings/hastings/internal/wire"
 )
 
 // DefaultGrace is how long calls may go on, by default, once a server is told to stop.
@@ -149,7 +151,8 @@ func newServer(config Config) *server {
 
 	options := []grpc.ServerOption{
 		grpc.ChainStreamInterceptor(service.interceptors(config)...),
-		grpc.ForceServerCodecV2(newCodec()),
+		grpc.ForceServerCodecV2(codec{}),
+		grpc.WriteBufferSize(wire.BatchBytes),
 		grpc.MaxRecvMsgSize(limits.RequestMiB << 20),
 		grpc.MaxHeaderListSize(headerBytes),
 		grpc.MaxConcurrentStreams(uint32(limits.Calls) + spareStreams),
@@ -178,7 +181,7 @@ type allStreams struct{ server *grpc.Server }
 
 func (a allStreams) RegisterService(unary *grpc.ServiceDesc, service any) {
 	streams := *unary
-	streams.Methods, streams.Streams = nil, append([]grpc.StreamDesc(nil), unary.Streams...)
+	streams.Methods, streams.Streams = nil, slices.Clone(unary.Streams)
 	for _, method := range unary.Methods {
 		streams.Streams = append(streams.Streams, grpc.StreamDesc{
 			StreamName: method.MethodName, ServerStreams: true,

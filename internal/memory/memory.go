@@ -8,8 +8,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 
+	"github.com/hastings/hastings/internal/wire"
 	"google.golang.org/grpc/experimental"
-	"google.golang.org/grpc/mem"
 )
 
 // The heap may grow between collections by a fifth, or by leastGrowth if that is
@@ -24,9 +24,7 @@ const (
 
 // Tune must be called first in main. It leaves the collector alone if GOGC is set.
 func Tune() {
-	// gRPC's own pool has no size between 32 KiB and 1 MiB, so it would clear a
-	// mebibyte for each batch of draws.
-	experimental.SetDefaultBufferPool(mem.NewTieredBufferPool(1<<8, 1<<12, 1<<14, 1<<15, 1<<16, 9<<14, 1<<18, 1<<20))
+	experimental.SetDefaultBufferPool(wire.Buffers)
 	if os.Getenv("GOGC") == "" {
 		pace(0)
 	}

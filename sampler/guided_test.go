@@ -51,11 +51,11 @@ func TestGuideLearnsTheGradient(t *testing.T) {
 	}
 }
 
-func TestGuideIsKeptFromLongTails(t *testing.T) {
+func TestGuideIsKeptFromHeavyTailsAndBends(t *testing.T) {
 	for _, c := range []struct {
 		target knownTarget
 		guided bool
-	}{{logGamma(3, 20), true}, {logGamma(3, 2), false}, {heavyTails(3), false}, {bentNormal(1), false}, {unequalModes(2, 10, 0.3), false}} {
+	}{{logGamma(3, 20), true}, {logGamma(3, 2), true}, {heavyTails(3), false}, {bentNormal(1), false}, {unequalModes(2, 10, 0.3), false}} {
 		chain := newTunedChain(t, tunedCase{target: c.target}.recipe(t, nil), c.target, 1, 0)
 		chain.settle()
 		if notes := strings.Join(chain.report().Notes, " "); strings.Contains(notes, "polynomial") != c.guided {

@@ -110,7 +110,7 @@ func summit(env *Env, target Density, from *peak) *peak {
 			force := make([]float64, dim)
 			if m.pull(force, gradient); vec.Dot(force, force) < 0.05 {
 				p := &peak{climb: c.climb}
-				p.weigh(rand.New(env.CommonStream("weighing modes")), target, normal)
+				p.weigh(env, target, normal)
 				return p
 			}
 		}
@@ -154,9 +154,9 @@ func (c *climber) laplace() (normal *ellipsoid, gradient []float64) {
 
 // weigh compares the target with its approximation at some draws from that. At the
 // neck of a funnel in d dimensions their log ratio has a variance of about d/2.
-func (p *peak) weigh(rng *rand.Rand, target Density, normal *ellipsoid) {
+func (p *peak) weigh(env *Env, target Density, normal *ellipsoid) {
 	const draws = 24
-	dim := len(p.x)
+	dim, rng := len(p.x), rand.New(env.CommonStream("weighing modes"))
 	z, x, logRatios := make([]float64, dim), make([]float64, dim), make([]float64, draws)
 	for i := range logRatios {
 		fillNormal(rng, z)

@@ -85,9 +85,20 @@ func (r *tunedRecipe) findPeaks(env *Env, density Density, start []float64) (pea
 }
 
 func (r *tunedRecipe) newAuto(env *Env, density Density, start []float64) (Kernel, error) {
+	peaks, unfinished := r.findPeaks(env, density, start)
+	if r.hasOneSmoothMode(peaks) {
+		if warped, mode := fitWarps(env, density.(Smooth), peaks[0]); warped != nil {
+			inner := r.newAutoAt(env, warped, mode.x, []*peak{mode}, unfinished)
+			return &warpedKernel{inner, warped, State{X: slices.Clone(mode.x)}, make([]float64, len(start))}, nil
+		}
+	}
+	return r.newAutoAt(env, density, start, peaks, unfinished), nil
+}
+
+func (r *tunedRecipe) newAutoAt(env *Env, density Density, start []float64, peaks []*peak, unfinished bool) *autoKernel {
 	dim := len(start)
-	k := &autoKernel{env: env, target: density, space: r.space, method: r.move.Method}
-	if k.peaks, k.unfinished = r.findPeaks(env, density, start); len(k.peaks) > 0 && k.peaks[0].normal != nil {
+	k := &autoKernel{env: env, target: density, space: r.space, method: r.move.Method, peaks: peaks, unfinished: unfinished}
+	if len(k.peaks) > 0 && k.peaks[0].normal != nil {
 		heaviest := slices.MaxFunc(k.peaks, byMass).logMass
 		for _, p := range k.peaks {
 			k.modes = append(k.modes, newTPart(p.normal, bodyDF(dim), max(math.Exp(p.logMass-heaviest), 0.01)))
@@ -99,14 +110,14 @@ func (r *tunedRecipe) newAuto(env *Env, density Density, start []float64) (Kerne
 		k.jump = NewMH(density, k.proposal, dim)
 		k.last, k.scratch, k.shares = make([]float64, dim), make([]float64, dim), make([]float64, len(k.modes))
 	}
-	if r.worthGuiding(k.peaks) {
+	if r.hasOneSmoothMode(peaks) && peaks[0].regular {
 		k.fitGuide(density.(Smooth))
 	}
 	if k.guide == nil && r.worthTailoring(k.peaks) {
 		k.tailor(k.modes)
 	}
 	if r.move.Method == Independence && k.modes != nil {
-		return k, nil // no pilot run is needed
+		return k // no pilot run is needed
 	}
 	length := r.length
 	if length != openEnded {
@@ -123,12 +134,12 @@ func (r *tunedRecipe) newAuto(env *Env, density Density, start []float64) (Kerne
 		}
 		k.locals = append(k.locals, r.newLocal(env, density, start, p, length))
 	}
-	return k, nil
+	return k
 }
 
-// worthGuiding reports whether a fitted stand-in for the gradient might pay.
-func (r *tunedRecipe) worthGuiding(peaks []*peak) bool {
-	return r.smooth && r.move.Method == Auto && len(peaks) == 1 && peaks[0].regular
+// hasOneSmoothMode reports whether auto can study the target's shape from a single mode.
+func (r *tunedRecipe) hasOneSmoothMode(peaks []*peak) bool {
+	return r.smooth && r.move.Method == Auto && len(peaks) == 1 && peaks[0].normal != nil
 }
 
 // worthTailoring reports whether a proposal fitted at the peaks is needed, or might

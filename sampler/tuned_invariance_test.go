@@ -98,7 +98,11 @@ func TestTunedKernelsAreInvariant(t *testing.T) {
 			t.Parallel()
 			chain := newTunedChain(t, c.recipe(t, nil), c.target, 12, 0)
 			chain.settle()
-			if k, ok := chain.Adaptive.(*autoKernel); ok && k.localChance > 0 {
+			k, ok := chain.Adaptive.(*autoKernel)
+			if warped, isWarped := chain.Adaptive.(*warpedKernel); isWarped {
+				k, ok = warped.autoKernel, true
+			}
+			if ok && k.localChance > 0 {
 				k.localChance = 0.5
 			}
 			checkInvariant(t, c.target, drawLogExponential, func(rng *rand.Rand, s *State) { _ = chain.Step(rng, s, &Transition{}) })

@@ -34,11 +34,7 @@ func (p *posterior) standardise(b *block, factors []factor, states func() [][]fl
 		if !slices.ContainsFunc(e.unknowns, func(k int) bool { return p.isEffect(p.Unknowns[k].Random) }) {
 			continue
 		}
-		switch recast := e.standardise(states); recast {
-		case nil:
-		case b:
-			return b, nil
-		default:
+		if recast, ok := e.standardise(states); ok {
 			return recast, e.unknowns
 		}
 	}
@@ -48,18 +44,18 @@ func (p *posterior) standardise(b *block, factors []factor, states func() [][]fl
 // strongData is the strength of effects whose variance is about three times that of their errors.
 const strongData = 1.8
 
-// standardise returns the new block, the old one if that is better, or nil if it cannot be done.
-func (e *effects) standardise(states func() [][]float64) *block {
+// standardise returns the new block, or false if it cannot be done. It leaves in e only the unknowns that it has changed.
+func (e *effects) standardise(states func() [][]float64) (*block, bool) {
 	size := func(b *block) int { return len(e.Reach([]expr.Expr{b.logDensity}, nil)) }
 	before := size(e.block)
 	budget := 20_000 + 300*len(e.prior) + 5*before
 	system, ok := gaussian.Complete(e.Graph.Graph, e.nodes, e.prior, budget)
 	if !ok {
-		return nil
+		return nil, false
 	}
 	starts := states()
 	if len(starts) == 0 {
-		return nil
+		return nil, false
 	}
 	coupled, separate, strength := e.standIns(e.pilot(e.recast(system), starts))
 	// Rows that keep the linear predictors follow the other unknowns, but crossed effects make them costly.
@@ -75,13 +71,25 @@ func (e *effects) standardise(states func() [][]float64) *block {
 		after := size(recast)
 		switch {
 		case strength > strongData && after > 6*before:
-			// Strong data leave no funnel, so there a costly change of variables does not pay.
-			return e.block
+			// Strong data leave the effects no funnel, so there a costly change of variables does not pay.
+			return e.standardiseMeans(slices.Concat(separate, e.prior), budget), true
 		case i > 0 || after < 3*before+40*len(e.nodes)+500:
-			return recast
+			return recast, true
 		}
 	}
-	return nil
+	return nil, false
+}
+
+// standardiseMeans leaves the effects centred, and standardises their means given them.
+// The mean of an autoregression, for one, has a funnel of its own with the correlation.
+func (e *effects) standardiseMeans(rows []expr.Row, budget int) *block {
+	e.unknowns = slices.DeleteFunc(e.unknowns, func(k int) bool { return e.isEffect(e.Unknowns[k].Random) })
+	e.nodes = e.block.nodesFor(e.unknowns)
+	if system, ok := gaussian.Complete(e.Graph.Graph, e.nodes, rows, budget); ok && len(e.nodes) > 0 {
+		return e.recast(system)
+	}
+	e.unknowns = nil
+	return e.block
 }
 
 // isEffect reports whether a node is unobserved and normal, perhaps between fixed bounds, with an unknown precision.

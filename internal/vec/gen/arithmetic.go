@@ -23,9 +23,9 @@ func mapTo(unroll int, names []string, formula func(in []vector) vector) {
 	finish()
 }
 
-func unary(name string, formula func(a vector) vector) {
+func unary(name string, unroll int, formula func(a vector) vector) {
 	kernel(name, "(dst, a []float64)")
-	mapTo(1, []string{"a"}, func(in []vector) vector { return formula(in[0]) })
+	mapTo(unroll, []string{"a"}, func(in []vector) vector { return formula(in[0]) })
 }
 
 func binary(name string, unroll int, formula func(a vector, b Op) vector) {
@@ -66,8 +66,8 @@ func arithmetic() {
 	binary("mul", 2, times)
 	binary("plainMul", 2, mul)
 	binary("div", 1, div)
-	unary("reciprocal", func(a vector) vector { return div(fetch(number(1)), a) })
-	unary("sqrt", func(a vector) vector {
+	unary("reciprocal", 1, func(a vector) vector { return div(fetch(number(1)), a) })
+	unary("sqrt", 1, func(a vector) vector {
 		VSQRTPD(a, a)
 		return a
 	})

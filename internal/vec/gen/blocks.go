@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"iter"
 	"log"
 	"math"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
@@ -27,6 +29,7 @@ const (
 func op(instruction func(...Op), a vector, b Op) vector {
 	dst := YMM()
 	instruction(b, a, dst)
+	takeTurns()
 	return dst
 }
 
@@ -208,11 +211,29 @@ func each(n reg.Register, unroll int, body func(l lanes)) {
 	if unroll > 1 {
 		sizes = []int{unroll, 1}
 	}
-	sweep(n, sizes, func(group []lanes) {
-		for _, l := range group {
+	sweep(n, sizes, func(group []lanes) { interleave(group, body) })
+}
+
+// takeTurns lets the other vectors of an unrolled loop emit their next instructions.
+var takeTurns = func() {}
+
+// interleave emits the instructions for several vectors in turn. A long formula waits on
+// itself at every step, and the processor cannot see far enough ahead to start the next one.
+func interleave(group []lanes, body func(l lanes)) {
+	var bodies []func() (struct{}, bool)
+	for _, l := range group {
+		next, _ := iter.Pull(func(yield func(struct{}) bool) {
+			var pause func()
+			pause = func() { yield(struct{}{}); takeTurns = pause }
+			takeTurns = pause
 			body(l)
-		}
-	})
+		})
+		bodies = append(bodies, next)
+	}
+	for len(bodies) > 0 {
+		bodies = slices.DeleteFunc(bodies, func(next func() (struct{}, bool)) bool { _, more := next(); return !more })
+	}
+	takeTurns = func() {}
 }
 
 // fold combines the four lanes of v, and leaves the result in each of them.

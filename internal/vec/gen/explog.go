@@ -24,6 +24,7 @@ func horner(x vector, coefficients []float64) vector {
 	p := fetch(number(coefficients[last]))
 	for i := last - 1; i >= 0; i-- {
 		VFMADD213PD(number(coefficients[i]), x, p)
+		takeTurns()
 	}
 	return p
 }
@@ -51,7 +52,7 @@ func vmax(a vector, b Op) vector { return op(VMAXPD, a, b) }
 func vmin(a vector, b Op) vector { return op(VMINPD, a, b) }
 
 // expBounded is exp(x) for x up to 710. It writes x = k ln 2 + r with |r| ≤ ln 2 / 2,
-// where the Taylor series to r^13 is off by under 1e-17.
+// where a polynomial of degree 11 is off by under 1e-17.
 func expBounded(x vector) vector {
 	// Adding this rounds to an integer, and leaves twice the exponent's bias plus k in the low bits.
 	const rounder = 0x1.8p52 + 2*1023
@@ -61,11 +62,27 @@ func expBounded(x vector) vector {
 	k := sub(biased, number(rounder))
 	VFNMADD231PD(number(ln2High), k, r)
 	VFNMADD231PD(number(ln2Low), k, r)
-	p := polynomial(r, 13, func(power int) float64 { return 1 / math.Gamma(float64(power+2)) })
-	VFMADD213PD(number(1), r, p)
+	p := horner(r, expSeries())
 	// Two factors make up 2^k, so that overflow and gradual underflow come out right.
 	half := shift(VPSRLQ, biased, 1)
 	return mul(mul(p, shift(VPSLLQ, half, 52)), shift(VPSLLQ, op(VPSUBQ, biased, half), 52))
+}
+
+// expSeries is the Taylor series to r^15, economised: each of its last terms gives way to
+// the lower ones of the Chebyshev polynomial that begins with it.
+func expSeries() []float64 {
+	const reach = math.Ln2 / 2
+	series := make([]float64, 16)
+	for power := range series {
+		series[power] = 1 / math.Gamma(float64(power+1))
+	}
+	for n := 15; n > 11; n-- {
+		for term, k := series[n], 0; 2*k <= n; k++ {
+			series[n-2*k] -= term
+			term *= -reach * reach / 4 * float64((n-2*k)*(n-2*k-1)) / float64((k+1)*(n-k-1))
+		}
+	}
+	return series[:12]
 }
 
 // expTail is exp(-|x|).
@@ -117,11 +134,11 @@ func logistic(x, tail vector) vector {
 }
 
 func transcendentals() {
-	unary("exp", func(x vector) vector { return expBounded(vmin(fetch(number(710)), x)) })
-	unary("log", logarithm)
-	unary("logistic", func(x vector) vector { return logistic(x, expTail(x)) })
-	unary("softplus", func(x vector) vector { return add(vmax(zero(), x), log1pUnit(expTail(x))) })
-	binary("logAddExp", 1, func(a vector, b Op) vector {
+	unary("exp", 3, func(x vector) vector { return expBounded(vmin(fetch(number(710)), x)) })
+	unary("log", 2, logarithm)
+	unary("logistic", 3, func(x vector) vector { return logistic(x, expTail(x)) })
+	unary("softplus", 2, func(x vector) vector { return add(vmax(zero(), x), log1pUnit(expTail(x))) })
+	binary("logAddExp", 2, func(a vector, b Op) vector {
 		gap := op(VANDNPD, compare(a, equal, b), sub(a, b)) // 0 for equal infinities
 		return add(vmax(a, b), log1pUnit(expTail(gap)))
 	})
@@ -147,7 +164,7 @@ func compound(a vector, b Op) vector {
 // splitLogAddExp takes a nil b for zeros, which makes it a softplus.
 func splitLogAddExp(slope, b reg.Register) {
 	a, positive, excess := base("a"), zero(), zero()
-	each(length("a"), 1, func(l lanes) {
+	each(length("a"), 2, func(l lanes) {
 		x := l.load(a)
 		if b == nil {
 			VADDPD(vmax(zero(), x), positive, positive)
@@ -157,7 +174,7 @@ func splitLogAddExp(slope, b reg.Register) {
 			x = sub(x, y)
 		}
 		tail := l.pad(expTail(x), 0)
-		VMOVAPD(compound(excess, tail), excess)
+		VFMADD213PD(tail, add(tail, number(1)), excess) // as compound does, but in one step, which no other vector can divide
 		if slope != nil {
 			l.store(slope, logistic(x, tail))
 		}

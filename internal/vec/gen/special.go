@@ -102,7 +102,7 @@ func fitPolynomial(terms int, f func(float64) float64) []float64 {
 }
 
 func specialFunctions() {
-	unary("logGamma", logGamma)
-	unary("digamma", digamma)
-	unary("logPhi", logPhi)
+	unary("logGamma", 1, logGamma)
+	unary("digamma", 1, digamma)
+	unary("logPhi", 1, logPhi)
 }

@@ -38,6 +38,8 @@ func matVecAVX2(dst, matrix, x []float64) { panic(noAssembly) }
 
 func matTVecAVX2(dst, matrix, r []float64) { panic(noAssembly) }
 
+func gatherAVX2(dst, src []float64, index []int32) (inRange bool) { panic(noAssembly) }
+
 func expAVX2(dst, a []float64) { panic(noAssembly) }
 
 func logAVX2(dst, a []float64) { panic(noAssembly) }

@@ -50,6 +50,9 @@ func matVecAVX2(dst []float64, matrix []float64, x []float64)
 func matTVecAVX2(dst []float64, matrix []float64, r []float64)
 
 //go:noescape
+func gatherAVX2(dst []float64, src []float64, index []int32) (inRange bool)
+
+//go:noescape
 func expAVX2(dst []float64, a []float64)
 
 //go:noescape

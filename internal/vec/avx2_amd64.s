@@ -1690,6 +1690,79 @@ l130:
 	VZEROUPPER
 	RET
 
+// func gatherAVX2(dst []float64, src []float64, index []int32) (inRange bool)
+// Requires: AVX, AVX2
+TEXT ·gatherAVX2(SB), NOSPLIT, $0-73
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    index_base+48(FP), DX
+	MOVQ    index_len+56(FP), BX
+	VMOVUPD -32(DX)(BX*4), Y0
+	XORQ    SI, SI
+	LEAQ    -8(BX), DI
+	CMPQ    SI, DI
+	JG      l140
+
+l139:
+	VPMAXUD (DX)(SI*4), Y0, Y0
+	ADDQ    $0x08, SI
+	CMPQ    SI, DI
+	JLE     l139
+
+l140:
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VPMAXUD    Y1, Y0, Y1
+	VPERMILPD  $0x05, Y1, Y0
+	VPMAXUD    Y0, Y1, Y0
+	VPSRLQ     $0x20, Y0, Y1
+	VPMAXUD    Y1, Y0, Y0
+	VMOVD      X0, SI
+	MOVLQSX    SI, SI
+	MOVQ       src_len+32(FP), DI
+	CMPQ       SI, DI
+	SETCS      SI
+	MOVB       SI, inRange+72(FP)
+	JCC        l138
+	XORQ       SI, SI
+	LEAQ       -4(BX), DI
+	CMPQ       SI, DI
+	JG         l142
+
+l141:
+	MOVLQSX (DX)(SI*4), R8
+	MOVQ    (CX)(R8*8), R8
+	MOVQ    R8, (AX)(SI*8)
+	MOVLQSX 4(DX)(SI*4), R8
+	MOVQ    (CX)(R8*8), R8
+	MOVQ    R8, 8(AX)(SI*8)
+	MOVLQSX 8(DX)(SI*4), R8
+	MOVQ    (CX)(R8*8), R8
+	MOVQ    R8, 16(AX)(SI*8)
+	MOVLQSX 12(DX)(SI*4), R8
+	MOVQ    (CX)(R8*8), R8
+	MOVQ    R8, 24(AX)(SI*8)
+	ADDQ    $0x04, SI
+	CMPQ    SI, DI
+	JLE     l141
+
+l142:
+	LEAQ -1(BX), BX
+	CMPQ SI, BX
+	JG   l144
+
+l143:
+	MOVLQSX (DX)(SI*4), DI
+	MOVQ    (CX)(DI*8), DI
+	MOVQ    DI, (AX)(SI*8)
+	ADDQ    $0x01, SI
+	CMPQ    SI, BX
+	JLE     l143
+
+l144:
+l138:
+	VZEROUPPER
+	RET
+
 // func expAVX2(dst []float64, a []float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·expAVX2(SB), NOSPLIT, $0-48
@@ -1699,9 +1772,9 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 	LEAQ -12(DX), SI
 	CMPQ BX, SI
-	JG   l139
+	JG   l146
 
-l138:
+l145:
 	VMOVUPD      (CX)(BX*8), Y0
 	VMOVUPD      x4086300000000000<>+0(SB), Y1
 	VMINPD       Y0, Y1, Y0
@@ -1791,14 +1864,14 @@ l138:
 	VMOVUPD      Y2, 64(AX)(BX*8)
 	ADDQ         $0x0c, BX
 	CMPQ         BX, SI
-	JLE          l138
+	JLE          l145
 
-l139:
+l146:
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l141
+	JG   l148
 
-l140:
+l147:
 	VMOVUPD      (CX)(BX*8), Y0
 	VMOVUPD      x4086300000000000<>+0(SB), Y1
 	VMINPD       Y0, Y1, Y0
@@ -1830,13 +1903,13 @@ l140:
 	VMOVUPD      Y0, (AX)(BX*8)
 	ADDQ         $0x04, BX
 	CMPQ         BX, SI
-	JLE          l140
+	JLE          l147
 
-l141:
+l148:
 	SUBQ         BX, DX
-	JZ           l142
+	JZ           l149
 	CMPQ         DX, $0x01
-	JNE          l143
+	JNE          l150
 	VXORPD       Y0, Y0, Y0
 	VMOVSD       (CX)(BX*8), X0
 	VMOVUPD      x4086300000000000<>+0(SB), Y1
@@ -1867,11 +1940,11 @@ l141:
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y2, Y0
 	VMOVSD       X0, (AX)(BX*8)
-	JMP          l142
+	JMP          l149
 
-l143:
+l150:
 	CMPQ         DX, $0x02
-	JNE          l144
+	JNE          l151
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVUPD      x4086300000000000<>+0(SB), Y1
@@ -1902,9 +1975,9 @@ l143:
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y2, Y0
 	VMOVUPD      X0, (AX)(BX*8)
-	JMP          l142
+	JMP          l149
 
-l144:
+l151:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVSD       16(CX)(BX*8), X1
@@ -1940,7 +2013,7 @@ l144:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(BX*8)
 
-l142:
+l149:
 	VZEROUPPER
 	RET
 
@@ -2049,9 +2122,9 @@ TEXT ·logAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 	LEAQ -8(DX), SI
 	CMPQ BX, SI
-	JG   l146
+	JG   l153
 
-l145:
+l152:
 	VMOVUPD     (CX)(BX*8), Y0
 	VCMPPD      $0x11, x0010000000000000<>+0(SB), Y0, Y1
 	VMULPD      x4350000000000000<>+0(SB), Y0, Y2
@@ -2132,14 +2205,14 @@ l145:
 	VMOVUPD     Y1, 32(AX)(BX*8)
 	ADDQ        $0x08, BX
 	CMPQ        BX, SI
-	JLE         l145
+	JLE         l152
 
-l146:
+l153:
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l148
+	JG   l155
 
-l147:
+l154:
 	VMOVUPD     (CX)(BX*8), Y0
 	VCMPPD      $0x11, x0010000000000000<>+0(SB), Y0, Y1
 	VMULPD      x4350000000000000<>+0(SB), Y0, Y2
@@ -2181,13 +2254,13 @@ l147:
 	VMOVUPD     Y0, (AX)(BX*8)
 	ADDQ        $0x04, BX
 	CMPQ        BX, SI
-	JLE         l147
+	JLE         l154
 
-l148:
+l155:
 	SUBQ        BX, DX
-	JZ          l149
+	JZ          l156
 	CMPQ        DX, $0x01
-	JNE         l150
+	JNE         l157
 	VXORPD      Y0, Y0, Y0
 	VMOVSD      (CX)(BX*8), X0
 	VCMPPD      $0x11, x0010000000000000<>+0(SB), Y0, Y1
@@ -2228,11 +2301,11 @@ l148:
 	VCMPPD      $0x19, x0000000000000000<>+0(SB), Y0, Y0
 	VORPD       Y0, Y1, Y0
 	VMOVSD      X0, (AX)(BX*8)
-	JMP         l149
+	JMP         l156
 
-l150:
+l157:
 	CMPQ        DX, $0x02
-	JNE         l151
+	JNE         l158
 	VXORPD      Y0, Y0, Y0
 	VMOVUPD     (CX)(BX*8), X0
 	VCMPPD      $0x11, x0010000000000000<>+0(SB), Y0, Y1
@@ -2273,9 +2346,9 @@ l150:
 	VCMPPD      $0x19, x0000000000000000<>+0(SB), Y0, Y0
 	VORPD       Y0, Y1, Y0
 	VMOVUPD     X0, (AX)(BX*8)
-	JMP         l149
+	JMP         l156
 
-l151:
+l158:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVSD       16(CX)(BX*8), X1
@@ -2321,7 +2394,7 @@ l151:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(BX*8)
 
-l149:
+l156:
 	VZEROUPPER
 	RET
 
@@ -2466,9 +2539,9 @@ TEXT ·logisticAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 	LEAQ -12(DX), SI
 	CMPQ BX, SI
-	JG   l153
+	JG   l160
 
-l152:
+l159:
 	VMOVUPD      (CX)(BX*8), Y0
 	VORPD        x8000000000000000<>+0(SB), Y0, Y1
 	VMOVUPD      32(CX)(BX*8), Y2
@@ -2567,14 +2640,14 @@ l152:
 	VMOVUPD      Y2, 64(AX)(BX*8)
 	ADDQ         $0x0c, BX
 	CMPQ         BX, SI
-	JLE          l152
+	JLE          l159
 
-l153:
+l160:
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l155
+	JG   l162
 
-l154:
+l161:
 	VMOVUPD      (CX)(BX*8), Y0
 	VORPD        x8000000000000000<>+0(SB), Y0, Y1
 	VMOVUPD      xc087500000000000<>+0(SB), Y2
@@ -2609,13 +2682,13 @@ l154:
 	VMOVUPD      Y0, (AX)(BX*8)
 	ADDQ         $0x04, BX
 	CMPQ         BX, SI
-	JLE          l154
+	JLE          l161
 
-l155:
+l162:
 	SUBQ         BX, DX
-	JZ           l156
+	JZ           l163
 	CMPQ         DX, $0x01
-	JNE          l157
+	JNE          l164
 	VXORPD       Y0, Y0, Y0
 	VMOVSD       (CX)(BX*8), X0
 	VORPD        x8000000000000000<>+0(SB), Y0, Y1
@@ -2649,11 +2722,11 @@ l155:
 	VADDPD       x3ff0000000000000<>+0(SB), Y1, Y1
 	VDIVPD       Y1, Y0, Y0
 	VMOVSD       X0, (AX)(BX*8)
-	JMP          l156
+	JMP          l163
 
-l157:
+l164:
 	CMPQ         DX, $0x02
-	JNE          l158
+	JNE          l165
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VORPD        x8000000000000000<>+0(SB), Y0, Y1
@@ -2687,9 +2760,9 @@ l157:
 	VADDPD       x3ff0000000000000<>+0(SB), Y1, Y1
 	VDIVPD       Y1, Y0, Y0
 	VMOVUPD      X0, (AX)(BX*8)
-	JMP          l156
+	JMP          l163
 
-l158:
+l165:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVSD       16(CX)(BX*8), X1
@@ -2728,7 +2801,7 @@ l158:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(BX*8)
 
-l156:
+l163:
 	VZEROUPPER
 	RET
 
@@ -2747,9 +2820,9 @@ TEXT ·softplusAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 	LEAQ -8(DX), SI
 	CMPQ BX, SI
-	JG   l160
+	JG   l167
 
-l159:
+l166:
 	VMOVUPD      (CX)(BX*8), Y0
 	VXORPD       Y1, Y1, Y1
 	VMAXPD       Y0, Y1, Y1
@@ -2862,14 +2935,14 @@ l159:
 	VMOVUPD      Y1, 32(AX)(BX*8)
 	ADDQ         $0x08, BX
 	CMPQ         BX, SI
-	JLE          l159
+	JLE          l166
 
-l160:
+l167:
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l162
+	JG   l169
 
-l161:
+l168:
 	VMOVUPD      (CX)(BX*8), Y0
 	VXORPD       Y1, Y1, Y1
 	VMAXPD       Y0, Y1, Y1
@@ -2927,13 +3000,13 @@ l161:
 	VMOVUPD      Y0, (AX)(BX*8)
 	ADDQ         $0x04, BX
 	CMPQ         BX, SI
-	JLE          l161
+	JLE          l168
 
-l162:
+l169:
 	SUBQ         BX, DX
-	JZ           l163
+	JZ           l170
 	CMPQ         DX, $0x01
-	JNE          l164
+	JNE          l171
 	VXORPD       Y0, Y0, Y0
 	VMOVSD       (CX)(BX*8), X0
 	VXORPD       Y1, Y1, Y1
@@ -2990,11 +3063,11 @@ l162:
 	VFMADD231PD  x3fe62e42fee00000<>+0(SB), Y4, Y6
 	VADDPD       Y6, Y1, Y0
 	VMOVSD       X0, (AX)(BX*8)
-	JMP          l163
+	JMP          l170
 
-l164:
+l171:
 	CMPQ         DX, $0x02
-	JNE          l165
+	JNE          l172
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VXORPD       Y1, Y1, Y1
@@ -3051,9 +3124,9 @@ l164:
 	VFMADD231PD  x3fe62e42fee00000<>+0(SB), Y4, Y6
 	VADDPD       Y6, Y1, Y0
 	VMOVUPD      X0, (AX)(BX*8)
-	JMP          l163
+	JMP          l170
 
-l165:
+l172:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVSD       16(CX)(BX*8), X1
@@ -3115,7 +3188,7 @@ l165:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(BX*8)
 
-l163:
+l170:
 	VZEROUPPER
 	RET
 
@@ -3141,9 +3214,9 @@ TEXT ·logAddExpAVX2(SB), NOSPLIT, $0-72
 	XORQ SI, SI
 	LEAQ -8(BX), DI
 	CMPQ SI, DI
-	JG   l167
+	JG   l174
 
-l166:
+l173:
 	VMOVUPD      (CX)(SI*8), Y0
 	VMOVUPD      (DX)(SI*8), Y1
 	VCMPPD       $0x00, Y1, Y0, Y2
@@ -3262,14 +3335,14 @@ l166:
 	VMOVUPD      Y1, 32(AX)(SI*8)
 	ADDQ         $0x08, SI
 	CMPQ         SI, DI
-	JLE          l166
+	JLE          l173
 
-l167:
+l174:
 	LEAQ -4(BX), DI
 	CMPQ SI, DI
-	JG   l169
+	JG   l176
 
-l168:
+l175:
 	VMOVUPD      (CX)(SI*8), Y0
 	VMOVUPD      (DX)(SI*8), Y1
 	VCMPPD       $0x00, Y1, Y0, Y2
@@ -3330,13 +3403,13 @@ l168:
 	VMOVUPD      Y0, (AX)(SI*8)
 	ADDQ         $0x04, SI
 	CMPQ         SI, DI
-	JLE          l168
+	JLE          l175
 
-l169:
+l176:
 	SUBQ         SI, BX
-	JZ           l170
+	JZ           l177
 	CMPQ         BX, $0x01
-	JNE          l171
+	JNE          l178
 	VXORPD       Y0, Y0, Y0
 	VMOVSD       (CX)(SI*8), X0
 	VXORPD       Y1, Y1, Y1
@@ -3397,11 +3470,11 @@ l169:
 	VFMADD231PD  x3fe62e42fee00000<>+0(SB), Y4, Y6
 	VADDPD       Y6, Y0, Y0
 	VMOVSD       X0, (AX)(SI*8)
-	JMP          l170
+	JMP          l177
 
-l171:
+l178:
 	CMPQ         BX, $0x02
-	JNE          l172
+	JNE          l179
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(SI*8), X0
 	VXORPD       Y1, Y1, Y1
@@ -3462,9 +3535,9 @@ l171:
 	VFMADD231PD  x3fe62e42fee00000<>+0(SB), Y4, Y6
 	VADDPD       Y6, Y0, Y0
 	VMOVUPD      X0, (AX)(SI*8)
-	JMP          l170
+	JMP          l177
 
-l172:
+l179:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(SI*8), X0
 	VMOVSD       16(CX)(SI*8), X1
@@ -3532,7 +3605,7 @@ l172:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(SI*8)
 
-l170:
+l177:
 	VZEROUPPER
 	RET
 
@@ -3546,9 +3619,9 @@ TEXT ·splitSoftplusAVX2(SB), NOSPLIT, $0-40
 	XORQ   DX, DX
 	LEAQ   -8(CX), BX
 	CMPQ   DX, BX
-	JG     l174
+	JG     l181
 
-l173:
+l180:
 	VMOVUPD      (AX)(DX*8), Y2
 	VXORPD       Y3, Y3, Y3
 	VMAXPD       Y2, Y3, Y3
@@ -3615,14 +3688,14 @@ l173:
 	VFMADD213PD  Y3, Y5, Y1
 	ADDQ         $0x08, DX
 	CMPQ         DX, BX
-	JLE          l173
+	JLE          l180
 
-l174:
+l181:
 	LEAQ -4(CX), BX
 	CMPQ DX, BX
-	JG   l176
+	JG   l183
 
-l175:
+l182:
 	VMOVUPD      (AX)(DX*8), Y2
 	VXORPD       Y3, Y3, Y3
 	VMAXPD       Y2, Y3, Y3
@@ -3657,13 +3730,13 @@ l175:
 	VFMADD213PD  Y2, Y3, Y1
 	ADDQ         $0x04, DX
 	CMPQ         DX, BX
-	JLE          l175
+	JLE          l182
 
-l176:
+l183:
 	SUBQ         DX, CX
-	JZ           l177
+	JZ           l184
 	CMPQ         CX, $0x01
-	JNE          l178
+	JNE          l185
 	VXORPD       Y2, Y2, Y2
 	VMOVSD       (AX)(DX*8), X2
 	VXORPD       Y3, Y3, Y3
@@ -3698,11 +3771,11 @@ l176:
 	VBLENDPD     $0x0e, x0000000000000000<>+0(SB), Y2, Y2
 	VADDPD       x3ff0000000000000<>+0(SB), Y2, Y3
 	VFMADD213PD  Y2, Y3, Y1
-	JMP          l177
+	JMP          l184
 
-l178:
+l185:
 	CMPQ         CX, $0x02
-	JNE          l179
+	JNE          l186
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (AX)(DX*8), X2
 	VXORPD       Y3, Y3, Y3
@@ -3737,9 +3810,9 @@ l178:
 	VBLENDPD     $0x0c, x0000000000000000<>+0(SB), Y2, Y2
 	VADDPD       x3ff0000000000000<>+0(SB), Y2, Y3
 	VFMADD213PD  Y2, Y3, Y1
-	JMP          l177
+	JMP          l184
 
-l179:
+l186:
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (AX)(DX*8), X2
 	VMOVSD       16(AX)(DX*8), X3
@@ -3777,7 +3850,7 @@ l179:
 	VADDPD       x3ff0000000000000<>+0(SB), Y2, Y3
 	VFMADD213PD  Y2, Y3, Y1
 
-l177:
+l184:
 	VPERM2F128  $0x01, Y0, Y0, Y2
 	VADDPD      Y2, Y0, Y2
 	VPERMILPD   $0x05, Y2, Y0
@@ -3806,9 +3879,9 @@ TEXT ·splitSoftplusSlopeAVX2(SB), NOSPLIT, $0-64
 	XORQ   BX, BX
 	LEAQ   -8(DX), SI
 	CMPQ   BX, SI
-	JG     l181
+	JG     l188
 
-l180:
+l187:
 	VMOVUPD      (CX)(BX*8), Y2
 	VXORPD       Y3, Y3, Y3
 	VMAXPD       Y2, Y3, Y3
@@ -3885,14 +3958,14 @@ l180:
 	VMOVUPD      Y3, 32(AX)(BX*8)
 	ADDQ         $0x08, BX
 	CMPQ         BX, SI
-	JLE          l180
+	JLE          l187
 
-l181:
+l188:
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l183
+	JG   l190
 
-l182:
+l189:
 	VMOVUPD      (CX)(BX*8), Y2
 	VXORPD       Y3, Y3, Y3
 	VMAXPD       Y2, Y3, Y3
@@ -3932,13 +4005,13 @@ l182:
 	VMOVUPD      Y2, (AX)(BX*8)
 	ADDQ         $0x04, BX
 	CMPQ         BX, SI
-	JLE          l182
+	JLE          l189
 
-l183:
+l190:
 	SUBQ         BX, DX
-	JZ           l184
+	JZ           l191
 	CMPQ         DX, $0x01
-	JNE          l185
+	JNE          l192
 	VXORPD       Y2, Y2, Y2
 	VMOVSD       (CX)(BX*8), X2
 	VXORPD       Y3, Y3, Y3
@@ -3978,11 +4051,11 @@ l183:
 	VADDPD       x3ff0000000000000<>+0(SB), Y3, Y3
 	VDIVPD       Y3, Y2, Y2
 	VMOVSD       X2, (AX)(BX*8)
-	JMP          l184
+	JMP          l191
 
-l185:
+l192:
 	CMPQ         DX, $0x02
-	JNE          l186
+	JNE          l193
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (CX)(BX*8), X2
 	VXORPD       Y3, Y3, Y3
@@ -4022,9 +4095,9 @@ l185:
 	VADDPD       x3ff0000000000000<>+0(SB), Y3, Y3
 	VDIVPD       Y3, Y2, Y2
 	VMOVUPD      X2, (AX)(BX*8)
-	JMP          l184
+	JMP          l191
 
-l186:
+l193:
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (CX)(BX*8), X2
 	VMOVSD       16(CX)(BX*8), X3
@@ -4069,7 +4142,7 @@ l186:
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVSD       X2, 16(AX)(BX*8)
 
-l184:
+l191:
 	VPERM2F128  $0x01, Y0, Y0, Y2
 	VADDPD      Y2, Y0, Y2
 	VPERMILPD   $0x05, Y2, Y0
@@ -4098,9 +4171,9 @@ TEXT ·splitLogAddExpAVX2(SB), NOSPLIT, $0-64
 	XORQ   BX, BX
 	LEAQ   -8(DX), SI
 	CMPQ   BX, SI
-	JG     l188
+	JG     l195
 
-l187:
+l194:
 	VMOVUPD      (CX)(BX*8), Y2
 	VMOVUPD      (AX)(BX*8), Y3
 	VMAXPD       Y2, Y3, Y4
@@ -4169,14 +4242,14 @@ l187:
 	VFMADD213PD  Y3, Y5, Y1
 	ADDQ         $0x08, BX
 	CMPQ         BX, SI
-	JLE          l187
+	JLE          l194
 
-l188:
+l195:
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l190
+	JG   l197
 
-l189:
+l196:
 	VMOVUPD      (CX)(BX*8), Y2
 	VMOVUPD      (AX)(BX*8), Y3
 	VMAXPD       Y2, Y3, Y4
@@ -4212,13 +4285,13 @@ l189:
 	VFMADD213PD  Y2, Y3, Y1
 	ADDQ         $0x04, BX
 	CMPQ         BX, SI
-	JLE          l189
+	JLE          l196
 
-l190:
+l197:
 	SUBQ         BX, DX
-	JZ           l191
+	JZ           l198
 	CMPQ         DX, $0x01
-	JNE          l192
+	JNE          l199
 	VXORPD       Y2, Y2, Y2
 	VMOVSD       (CX)(BX*8), X2
 	VXORPD       Y3, Y3, Y3
@@ -4255,11 +4328,11 @@ l190:
 	VBLENDPD     $0x0e, x0000000000000000<>+0(SB), Y2, Y2
 	VADDPD       x3ff0000000000000<>+0(SB), Y2, Y3
 	VFMADD213PD  Y2, Y3, Y1
-	JMP          l191
+	JMP          l198
 
-l192:
+l199:
 	CMPQ         DX, $0x02
-	JNE          l193
+	JNE          l200
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (CX)(BX*8), X2
 	VXORPD       Y3, Y3, Y3
@@ -4296,9 +4369,9 @@ l192:
 	VBLENDPD     $0x0c, x0000000000000000<>+0(SB), Y2, Y2
 	VADDPD       x3ff0000000000000<>+0(SB), Y2, Y3
 	VFMADD213PD  Y2, Y3, Y1
-	JMP          l191
+	JMP          l198
 
-l193:
+l200:
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (CX)(BX*8), X2
 	VMOVSD       16(CX)(BX*8), X3
@@ -4340,7 +4413,7 @@ l193:
 	VADDPD       x3ff0000000000000<>+0(SB), Y2, Y3
 	VFMADD213PD  Y2, Y3, Y1
 
-l191:
+l198:
 	VPERM2F128  $0x01, Y0, Y0, Y2
 	VADDPD      Y2, Y0, Y2
 	VPERMILPD   $0x05, Y2, Y0
@@ -4370,9 +4443,9 @@ TEXT ·splitLogAddExpSlopeAVX2(SB), NOSPLIT, $0-88
 	XORQ   SI, SI
 	LEAQ   -8(BX), DI
 	CMPQ   SI, DI
-	JG     l195
+	JG     l202
 
-l194:
+l201:
 	VMOVUPD      (DX)(SI*8), Y2
 	VMOVUPD      (CX)(SI*8), Y3
 	VMAXPD       Y2, Y3, Y4
@@ -4451,14 +4524,14 @@ l194:
 	VMOVUPD      Y3, 32(AX)(SI*8)
 	ADDQ         $0x08, SI
 	CMPQ         SI, DI
-	JLE          l194
+	JLE          l201
 
-l195:
+l202:
 	LEAQ -4(BX), DI
 	CMPQ SI, DI
-	JG   l197
+	JG   l204
 
-l196:
+l203:
 	VMOVUPD      (DX)(SI*8), Y2
 	VMOVUPD      (CX)(SI*8), Y3
 	VMAXPD       Y2, Y3, Y4
@@ -4499,13 +4572,13 @@ l196:
 	VMOVUPD      Y2, (AX)(SI*8)
 	ADDQ         $0x04, SI
 	CMPQ         SI, DI
-	JLE          l196
+	JLE          l203
 
-l197:
+l204:
 	SUBQ         SI, BX
-	JZ           l198
+	JZ           l205
 	CMPQ         BX, $0x01
-	JNE          l199
+	JNE          l206
 	VXORPD       Y2, Y2, Y2
 	VMOVSD       (DX)(SI*8), X2
 	VXORPD       Y3, Y3, Y3
@@ -4547,11 +4620,11 @@ l197:
 	VADDPD       x3ff0000000000000<>+0(SB), Y3, Y3
 	VDIVPD       Y3, Y2, Y2
 	VMOVSD       X2, (AX)(SI*8)
-	JMP          l198
+	JMP          l205
 
-l199:
+l206:
 	CMPQ         BX, $0x02
-	JNE          l200
+	JNE          l207
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (DX)(SI*8), X2
 	VXORPD       Y3, Y3, Y3
@@ -4593,9 +4666,9 @@ l199:
 	VADDPD       x3ff0000000000000<>+0(SB), Y3, Y3
 	VDIVPD       Y3, Y2, Y2
 	VMOVUPD      X2, (AX)(SI*8)
-	JMP          l198
+	JMP          l205
 
-l200:
+l207:
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (DX)(SI*8), X2
 	VMOVSD       16(DX)(SI*8), X3
@@ -4644,7 +4717,7 @@ l200:
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVSD       X2, 16(AX)(SI*8)
 
-l198:
+l205:
 	VPERM2F128  $0x01, Y0, Y0, Y2
 	VADDPD      Y2, Y0, Y2
 	VPERMILPD   $0x05, Y2, Y0
@@ -4673,9 +4746,9 @@ TEXT ·splitProductAVX2(SB), NOSPLIT, $0-40
 	XORQ    DX, DX
 	LEAQ    -4(CX), BX
 	CMPQ    DX, BX
-	JG      l202
+	JG      l209
 
-l201:
+l208:
 	VMOVUPD (AX)(DX*8), Y3
 	VCMPPD  $0x19, x0010000000000000<>+0(SB), Y3, Y4
 	VORPD   Y4, Y2, Y2
@@ -4690,13 +4763,13 @@ l201:
 	VADDPD  Y3, Y1, Y1
 	ADDQ    $0x04, DX
 	CMPQ    DX, BX
-	JLE     l201
+	JLE     l208
 
-l202:
+l209:
 	SUBQ     DX, CX
-	JZ       l203
+	JZ       l210
 	CMPQ     CX, $0x01
-	JNE      l204
+	JNE      l211
 	VXORPD   Y3, Y3, Y3
 	VMOVSD   (AX)(DX*8), X3
 	VBLENDPD $0x0e, x3ff0000000000000<>+0(SB), Y3, Y3
@@ -4711,11 +4784,11 @@ l202:
 	VORPD    x4330000000000000<>+0(SB), Y3, Y3
 	VSUBPD   x43300000000003ff<>+0(SB), Y3, Y3
 	VADDPD   Y3, Y1, Y1
-	JMP      l203
+	JMP      l210
 
-l204:
+l211:
 	CMPQ     CX, $0x02
-	JNE      l205
+	JNE      l212
 	VXORPD   Y3, Y3, Y3
 	VMOVUPD  (AX)(DX*8), X3
 	VBLENDPD $0x0c, x3ff0000000000000<>+0(SB), Y3, Y3
@@ -4730,9 +4803,9 @@ l204:
 	VORPD    x4330000000000000<>+0(SB), Y3, Y3
 	VSUBPD   x43300000000003ff<>+0(SB), Y3, Y3
 	VADDPD   Y3, Y1, Y1
-	JMP      l203
+	JMP      l210
 
-l205:
+l212:
 	VXORPD      Y3, Y3, Y3
 	VMOVUPD     (AX)(DX*8), X3
 	VMOVSD      16(AX)(DX*8), X4
@@ -4750,7 +4823,7 @@ l205:
 	VSUBPD      x43300000000003ff<>+0(SB), Y3, Y3
 	VADDPD      Y3, Y1, Y1
 
-l203:
+l210:
 	VPERM2F128 $0x01, Y0, Y0, Y3
 	VMULPD     Y3, Y0, Y3
 	VPERMILPD  $0x05, Y3, Y0
@@ -4784,9 +4857,9 @@ TEXT ·logGammaAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l207
+	JG   l214
 
-l206:
+l213:
 	VMOVUPD     (CX)(BX*8), Y0
 	VCMPPD      $0x11, x4024000000000000<>+0(SB), Y0, Y1
 	VMOVUPD     x3ff0000000000000<>+0(SB), Y2
@@ -4915,13 +4988,13 @@ l206:
 	VMOVUPD     Y0, (AX)(BX*8)
 	ADDQ        $0x04, BX
 	CMPQ        BX, SI
-	JLE         l206
+	JLE         l213
 
-l207:
+l214:
 	SUBQ        BX, DX
-	JZ          l208
+	JZ          l215
 	CMPQ        DX, $0x01
-	JNE         l209
+	JNE         l216
 	VXORPD      Y0, Y0, Y0
 	VMOVSD      (CX)(BX*8), X0
 	VCMPPD      $0x11, x4024000000000000<>+0(SB), Y0, Y1
@@ -5049,11 +5122,11 @@ l207:
 	VCMPPD      $0x11, x0000000000000000<>+0(SB), Y0, Y0
 	VORPD       Y0, Y1, Y0
 	VMOVSD      X0, (AX)(BX*8)
-	JMP         l208
+	JMP         l215
 
-l209:
+l216:
 	CMPQ        DX, $0x02
-	JNE         l210
+	JNE         l217
 	VXORPD      Y0, Y0, Y0
 	VMOVUPD     (CX)(BX*8), X0
 	VCMPPD      $0x11, x4024000000000000<>+0(SB), Y0, Y1
@@ -5181,9 +5254,9 @@ l209:
 	VCMPPD      $0x11, x0000000000000000<>+0(SB), Y0, Y0
 	VORPD       Y0, Y1, Y0
 	VMOVUPD     X0, (AX)(BX*8)
-	JMP         l208
+	JMP         l215
 
-l210:
+l217:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVSD       16(CX)(BX*8), X1
@@ -5316,7 +5389,7 @@ l210:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(BX*8)
 
-l208:
+l215:
 	VZEROUPPER
 	RET
 
@@ -5425,9 +5498,9 @@ TEXT ·digammaAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l212
+	JG   l219
 
-l211:
+l218:
 	VMOVUPD     (CX)(BX*8), Y0
 	VCMPPD      $0x11, x4024000000000000<>+0(SB), Y0, Y1
 	VMOVUPD     x3ff0000000000000<>+0(SB), Y2
@@ -5518,13 +5591,13 @@ l211:
 	VMOVUPD     Y0, (AX)(BX*8)
 	ADDQ        $0x04, BX
 	CMPQ        BX, SI
-	JLE         l211
+	JLE         l218
 
-l212:
+l219:
 	SUBQ        BX, DX
-	JZ          l213
+	JZ          l220
 	CMPQ        DX, $0x01
-	JNE         l214
+	JNE         l221
 	VXORPD      Y0, Y0, Y0
 	VMOVSD      (CX)(BX*8), X0
 	VCMPPD      $0x11, x4024000000000000<>+0(SB), Y0, Y1
@@ -5614,11 +5687,11 @@ l212:
 	VCMPPD      $0x1d, Y0, Y2, Y0
 	VORPD       Y0, Y1, Y0
 	VMOVSD      X0, (AX)(BX*8)
-	JMP         l213
+	JMP         l220
 
-l214:
+l221:
 	CMPQ        DX, $0x02
-	JNE         l215
+	JNE         l222
 	VXORPD      Y0, Y0, Y0
 	VMOVUPD     (CX)(BX*8), X0
 	VCMPPD      $0x11, x4024000000000000<>+0(SB), Y0, Y1
@@ -5708,9 +5781,9 @@ l214:
 	VCMPPD      $0x1d, Y0, Y2, Y0
 	VORPD       Y0, Y1, Y0
 	VMOVUPD     X0, (AX)(BX*8)
-	JMP         l213
+	JMP         l220
 
-l215:
+l222:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVSD       16(CX)(BX*8), X1
@@ -5805,7 +5878,7 @@ l215:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(BX*8)
 
-l213:
+l220:
 	VZEROUPPER
 	RET
 
@@ -5848,9 +5921,9 @@ TEXT ·logPhiAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   l217
+	JG   l224
 
-l216:
+l223:
 	VMOVUPD      (CX)(BX*8), Y0
 	VANDPD       x7fffffffffffffff<>+0(SB), Y0, Y1
 	VMOVUPD      x4008000000000000<>+0(SB), Y2
@@ -5984,13 +6057,13 @@ l216:
 	VMOVUPD      Y0, (AX)(BX*8)
 	ADDQ         $0x04, BX
 	CMPQ         BX, SI
-	JLE          l216
+	JLE          l223
 
-l217:
+l224:
 	SUBQ         BX, DX
-	JZ           l218
+	JZ           l225
 	CMPQ         DX, $0x01
-	JNE          l219
+	JNE          l226
 	VXORPD       Y0, Y0, Y0
 	VMOVSD       (CX)(BX*8), X0
 	VANDPD       x7fffffffffffffff<>+0(SB), Y0, Y1
@@ -6123,11 +6196,11 @@ l217:
 	VFMADD231PD  x3fe62e42fee00000<>+0(SB), Y4, Y7
 	VBLENDVPD    Y0, Y3, Y7, Y0
 	VMOVSD       X0, (AX)(BX*8)
-	JMP          l218
+	JMP          l225
 
-l219:
+l226:
 	CMPQ         DX, $0x02
-	JNE          l220
+	JNE          l227
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VANDPD       x7fffffffffffffff<>+0(SB), Y0, Y1
@@ -6260,9 +6333,9 @@ l219:
 	VFMADD231PD  x3fe62e42fee00000<>+0(SB), Y4, Y7
 	VBLENDVPD    Y0, Y3, Y7, Y0
 	VMOVUPD      X0, (AX)(BX*8)
-	JMP          l218
+	JMP          l225
 
-l220:
+l227:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (CX)(BX*8), X0
 	VMOVSD       16(CX)(BX*8), X1
@@ -6400,7 +6473,7 @@ l220:
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(BX*8)
 
-l218:
+l225:
 	VZEROUPPER
 	RET
 

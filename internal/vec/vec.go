@@ -169,15 +169,18 @@ func Dot(a, b []float64) (sum float64) {
 
 // Gather sets dst[i] to src[index[i]].
 func Gather(dst, src []float64, index []int32) {
-	for i, at := range index[:len(dst)] {
+	if index = index[:len(dst)]; useAVX2 && len(index) >= 32 && gatherAVX2(dst, src, index) {
+		return
+	}
+	for i, at := range index {
 		dst[i] = src[at]
 	}
 }
 
-// ScatterAdd adds src[i] to dst[index[i]].
-func ScatterAdd(dst []float64, index []int32, src []float64) {
+// ScatterAdd adds s*src[i] to dst[index[i]].
+func ScatterAdd(dst []float64, index []int32, s float64, src []float64) {
 	for i, at := range index[:len(src)] {
-		dst[at] += src[i]
+		dst[at] += s * src[i]
 	}
 }
 

@@ -210,11 +210,35 @@ func TestMatrixProducts(t *testing.T) {
 }
 
 func TestGatherAndScatter(t *testing.T) {
-	index, got := []int32{2, 0, 2}, make([]float64, 3)
-	Gather(got, []float64{1, 2, 3}, index)
-	ScatterAdd(got, index, []float64{10, 20, 30})
-	if want := []float64{23, 1, 43}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+	rng, table := rand.New(rand.NewPCG(5, 5)), []float64{1, 2, 3, 4, 5}
+	for n := range 70 {
+		index, gathered, sums, want := make([]int32, n), make([]float64, n+1), make([]float64, 5), make([]float64, 5)
+		for i := range index {
+			index[i] = rng.Int32N(5)
+			want[index[i]] += 2 * table[index[i]]
+		}
+		Gather(gathered[:n], table, index)
+		if ScatterAdd(sums, index, 2, gathered[:n]); !slices.Equal(sums, want) || gathered[n] != 0 {
+			t.Errorf("%v: gathered %v, and scattered %v", index, gathered, sums)
+		}
+	}
+}
+
+func TestIndicesOutOfRangePanic(t *testing.T) {
+	panics := func(f func()) (did bool) {
+		defer func() { did = recover() != nil }()
+		f()
+		return false
+	}
+	values, table := make([]float64, 37), make([]float64, 5, 100)
+	for at := range values {
+		for _, bad := range []int32{5, -1} {
+			index := make([]int32, len(values))
+			index[at] = bad
+			if !panics(func() { Gather(values, table, index) }) {
+				t.Errorf("the index %d at %d was used", bad, at)
+			}
+		}
 	}
 }
 
@@ -244,6 +268,11 @@ func BenchmarkKernels(b *testing.B) {
 			run(f.name, func() { f.run(dst, x, x) })
 		}
 		run("Dot", func() { Dot(x, x) })
+		index := make([]int32, n)
+		for i := range index {
+			index[i] = int32(i * 7 % n)
+		}
+		run("Gather", func() { Gather(dst, x, index) })
 		run("SumLog", func() { SumLog(x) })
 		run("SumSoftplus", func() { SumSoftplus(x) })
 		run("MatVec", func() { MatVec(dst, m, x[:10]) })

@@ -101,8 +101,7 @@ var Unaries = [opCount]Unary{
 	},
 	Exp: {
 		Value: math.Exp, Slope: func(_, y float64) float64 { return y },
-		Values: vec.Exp, Slopes: func(dst, _, y []float64) { copy(dst, y) },
-		image: NonNegative, increasing: true,
+		Values: vec.Exp, image: NonNegative, increasing: true,
 	},
 	Log: {
 		Value: special.Log, Slope: func(x, _ float64) float64 { return 1 / x },

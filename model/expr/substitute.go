@@ -1,5 +1,7 @@
 package expr
 
+import "slices"
+
 // Substitution rewrites expressions with some nodes replaced. Transforming a
 // parameter, fixing a label at one value and drawing a prediction are all this.
 type Substitution struct {
@@ -80,6 +82,7 @@ func (s *Substitution) visit(id ID) bool {
 	}
 	switch {
 	case len(s.pending) > waiting:
+		slices.Reverse(s.pending[waiting:]) // so that the new nodes keep the order of the old, and arrays line up
 		return false
 	case changed:
 		s.rebuild(id)

@@ -41,8 +41,8 @@ func (p *posterior) standardise(b *block, factors []factor, states func() [][]fl
 	return b, nil
 }
 
-// strongData is the strength of effects whose variance is about three times that of their errors.
-const strongData = 1.8
+// strongData is over twice the strength, 0.45, that effects would get from their errors alone.
+const strongData = 1
 
 // standardise returns the new block, or false if it cannot be done. It leaves in e only the unknowns that it has changed.
 func (e *effects) standardise(states func() [][]float64) (*block, bool) {
@@ -57,7 +57,12 @@ func (e *effects) standardise(states func() [][]float64) (*block, bool) {
 	if len(starts) == 0 {
 		return nil, false
 	}
-	coupled, separate, strength := e.standIns(e.pilot(e.recast(system), starts))
+	nonCentred := e.recast(system)
+	coupled, separate, strength := e.standIns(e.pilot(nonCentred, starts))
+	// Strong data leave the effects no funnel, so there a costly change of variables does not pay.
+	if strength > strongData && size(nonCentred) > 4*before {
+		return e.standardiseMeans(slices.Concat(separate, e.prior), budget), true
+	}
 	// Rows that keep the linear predictors follow the other unknowns, but crossed effects make them costly.
 	dataReduced := e.HasReduced
 	coupled, e.HasReduced = e.ReduceRows(coupled), dataReduced
@@ -67,13 +72,7 @@ func (e *effects) standardise(states func() [][]float64) (*block, bool) {
 		if !ok {
 			continue
 		}
-		recast := e.recast(system)
-		after := size(recast)
-		switch {
-		case strength > strongData && after > 6*before:
-			// Strong data leave the effects no funnel, so there a costly change of variables does not pay.
-			return e.standardiseMeans(slices.Concat(separate, e.prior), budget), true
-		case i > 0 || after < 3*before+40*len(e.nodes)+500:
+		if recast := e.recast(system); i > 0 || size(recast) < 3*before+40*len(e.nodes)+500 {
 			return recast, true
 		}
 	}

@@ -1,11 +1,9 @@
 package plan
 
 import (
-	"container/heap"
 	"slices"
 
 	"github.com/hastings/hastings/model/expr"
-	"github.com/hastings/hastings/model/graph"
 )
 
 // Discrete unknowns with few values are summed out by variable elimination. For a
@@ -34,12 +32,16 @@ type table struct {
 	parts  []*table
 	over   int32
 	joined bool
+	// depth is the length of the longest series of sums that leads to the table.
+	depth int32
 }
 
 type summer struct {
 	*posterior
 	scopes   *scopes
-	tablesOf map[int32][]*table
+	tablesOf [][]*table // each unknown
+	// inRounds is set if the sums go in rounds, each of which is one array operation.
+	inRounds bool
 	fix      *expr.Substitution
 }
 
@@ -67,16 +69,16 @@ func (p *posterior) entryCount(scope []int32) int {
 
 // sumOut removes what discrete unknowns it can, and returns them.
 func (p *posterior) sumOut() (summed []int) {
-	s := &summer{posterior: p, tablesOf: map[int32][]*table{}}
+	s := &summer{posterior: p}
 	candidates := s.findCandidates()
 	if len(candidates) == 0 {
 		return nil
 	}
 	originals := make([]*table, len(p.factors))
 	for i, f := range p.factors {
-		originals[i] = s.add(&table{scope: s.scopes.ofFactor(f), origin: f})
+		originals[i] = &table{scope: s.scopes.ofFactor(f), origin: f}
 	}
-	results, ok := s.order(candidates)
+	results, ok := s.chooseOrder(originals, candidates)
 	if !ok {
 		return nil
 	}
@@ -116,84 +118,6 @@ func (s *summer) findCandidates() []int {
 		s.scopes = s.scopesOver(candidates, maxScope)
 	}
 	return candidates
-}
-
-func (s *summer) add(t *table) *table {
-	for _, k := range t.scope {
-		s.tablesOf[k] = append(s.tablesOf[k], t)
-	}
-	return t
-}
-
-// jointScope lists the unknowns that share a table with k, and then k.
-func (s *summer) jointScope(k int32) []int32 {
-	s.tablesOf[k] = slices.DeleteFunc(s.tablesOf[k], func(t *table) bool { return t.joined })
-	var scope []int32
-	for _, t := range s.tablesOf[k] {
-		for _, other := range t.scope {
-			if other != k && !slices.Contains(scope, other) {
-				scope = append(scope, other)
-			}
-		}
-		if len(scope) > maxScope {
-			break
-		}
-	}
-	slices.Sort(scope)
-	return append(scope, k)
-}
-
-// order decides what to sum over and when, the smallest sum first. It returns the
-// table that each sum leaves, with no entries yet, or false if they cost too much.
-func (s *summer) order(candidates []int) (results []*table, ok bool) {
-	var queue cheapestFirst
-	consider := func(k int32) {
-		if size := s.entryCount(s.jointScope(k)); size <= maxEntries {
-			heap.Push(&queue, candidate{k, size})
-		}
-	}
-	for _, k := range candidates {
-		consider(int32(k))
-	}
-	for work := 0; len(queue) > 0; {
-		next := heap.Pop(&queue).(candidate)
-		scope, parts := s.jointScope(next.unknown), s.tablesOf[next.unknown]
-		if len(parts) == 0 || s.entryCount(scope) != next.size {
-			continue
-		}
-		if work += next.size * len(parts); work > maxSummedWork {
-			return nil, false
-		}
-		for _, part := range parts {
-			part.joined = true
-		}
-		t := &table{scope: scope[:len(scope)-1], parts: slices.Clone(parts), over: next.unknown, origin: factor{random: s.Unknowns[next.unknown].Random}}
-		results = append(results, s.add(t))
-		for _, k := range t.scope {
-			consider(k)
-		}
-	}
-	return results, true
-}
-
-type candidate struct {
-	unknown int32
-	size    int
-}
-
-// cheapestFirst breaks ties by taking the latest unknown. Histories that end alike then share their sums.
-type cheapestFirst []candidate
-
-func (h cheapestFirst) Len() int      { return len(h) }
-func (h cheapestFirst) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h cheapestFirst) Less(i, j int) bool {
-	return h[i].size < h[j].size || h[i].size == h[j].size && h[i].unknown > h[j].unknown
-}
-func (h *cheapestFirst) Push(c any) { *h = append(*h, c.(candidate)) }
-func (h *cheapestFirst) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
 }
 
 // digits writes the state, from 0, that an entry has for each unknown of a scope.
@@ -238,11 +162,11 @@ func (s *summer) sum(t *table) {
 			}
 			sum.Add(part.entries[at])
 		}
-		s.Site = s.siteOf(t.origin.random, entry)
+		s.Site = s.siteOf(t, entry)
 		joint[entry] = s.Close(&sum)
 	}
 	for weights := range slices.Chunk(joint, n) {
-		s.Site = s.siteOf(t.origin.random, len(t.entries))
+		s.Site = s.siteOf(t, len(t.entries))
 		t.entries = append(t.entries, s.LogSumExp(weights))
 	}
 	t.parts = nil
@@ -262,8 +186,11 @@ func (s *summer) sum(t *table) {
 
 // siteOf keeps apart the work for each entry of a small table, so that a plate of
 // such tables is computed without gathering.
-func (s *summer) siteOf(r *graph.Random, entry int) uint32 {
-	return expr.Subsite(r.Site(), entry%maxVariants)
+func (s *summer) siteOf(t *table, entry int) uint32 {
+	if entry %= maxVariants; s.inRounds {
+		entry += maxVariants * int(t.depth)
+	}
+	return expr.Subsite(t.origin.random.Site(), entry)
 }
 
 // maxVariants bounds the number of array operations that one expression becomes.

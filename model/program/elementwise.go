@@ -30,9 +30,12 @@ func (s *unary) forward(m *Machine) {
 func (s *unary) backward(m *Machine) {
 	for w := s.first(); w.lo < s.n && s.f.Slope != nil; w = s.next(w) {
 		x, y, slopes := m.read(&s.x, w, m.buffers[0]), s.of(m.values, w), m.buffers[1][:w.len()]
-		if s.f.Slopes != nil {
+		switch {
+		case s.f == &expr.Unaries[expr.Exp]:
+			slopes = y
+		case s.f.Slopes != nil:
 			s.f.Slopes(slopes, x, y)
-		} else {
+		default:
 			for i := range y {
 				slopes[i] = s.f.Slope(x[i], y[i])
 			}

@@ -119,10 +119,7 @@ func (m *Machine) passScaled(o *operand, w window, s float64, b []float64) {
 	case repeated:
 		m.adjoints[o.at] += s * vec.Sum(b)
 	case scattered:
-		adjoints, index := m.adjoints, o.index[w.lo:w.hi]
-		for i, x := range b[:len(index)] {
-			adjoints[index[i]] += s * x
-		}
+		vec.ScatterAdd(m.adjoints, o.index[w.lo:w.hi], s, b)
 	case piecewise:
 		for _, r := range o.runs[w.lo/tile] {
 			if r.repeated {

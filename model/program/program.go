@@ -148,7 +148,7 @@ func (m *Machine) Gradient(x, grad []float64) float64 {
 		phase.steps[i].backward(m)
 	}
 	clear(grad)
-	vec.ScatterAdd(grad, phase.inputs, m.adjoints[phase.first:][:len(phase.inputs)])
+	vec.ScatterAdd(grad, phase.inputs, 1, m.adjoints[phase.first:][:len(phase.inputs)])
 	return logDensity
 }
 

@@ -30,6 +30,7 @@ func main() {
 	arithmetic()
 	reductions()
 	matrixProducts()
+	gather()
 	transcendentals()
 	specialFunctions()
 	Generate()

@@ -57,12 +57,7 @@ func (e *effects) standardise(states func() [][]float64) (*block, bool) {
 	if len(starts) == 0 {
 		return nil, false
 	}
-	nonCentred := e.recast(system)
-	coupled, separate, strength := e.standIns(e.pilot(nonCentred, starts))
-	// Strong data leave the effects no funnel, so there a costly change of variables does not pay.
-	if strength > strongData && size(nonCentred) > 4*before {
-		return e.standardiseMeans(slices.Concat(separate, e.prior), budget), true
-	}
+	coupled, separate, strength := e.standIns(e.pilot(e.recast(system), starts))
 	// Rows that keep the linear predictors follow the other unknowns, but crossed effects make them costly.
 	dataReduced := e.HasReduced
 	coupled, e.HasReduced = e.ReduceRows(coupled), dataReduced
@@ -72,7 +67,13 @@ func (e *effects) standardise(states func() [][]float64) (*block, bool) {
 		if !ok {
 			continue
 		}
-		if recast := e.recast(system); i > 0 || size(recast) < 3*before+40*len(e.nodes)+500 {
+		recast := e.recast(system)
+		after := size(recast)
+		switch {
+		case strength > strongData && after > 6*before:
+			// Strong data leave the effects no funnel, so there a costly change of variables does not pay.
+			return e.standardiseMeans(slices.Concat(separate, e.prior), budget), true
+		case i > 0 || after < 3*before+40*len(e.nodes)+500:
 			return recast, true
 		}
 	}

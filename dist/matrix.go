@@ -13,20 +13,50 @@ import (
 // a = L L'. It reads only the lower triangle, and zeroes the upper one. It
 // returns false, leaving a part done, if a is not positive definite.
 func Cholesky(a []float64, n int) bool {
-	// A column at a time, as its inner products do not wait for each other.
+	// Each column is worked out in the upper triangle, where it lies in a row.
 	for j := range n {
-		row := a[j*n : (j+1)*n]
-		pivot := row[j] - dot(row[:j], row)
-		if !isPositive(pivot) {
+		left, column := a[j*n:][:j], a[j*n+j:(j+1)*n]
+		for i := range column {
+			column[i] = -a[(j+i)*n+j]
+		}
+		vec.BlockVec(column, a[j:], n, left)
+		if !isPositive(-column[0]) {
 			return false
 		}
-		row[j] = math.Sqrt(pivot)
-		clear(row[j+1:])
-		for i := j + 1; i < n; i++ {
-			a[i*n+j] = (a[i*n+j] - dot(row[:j], a[i*n:])) / row[j]
+		pivot := math.Sqrt(-column[0])
+		column[0] = pivot
+		for i := 1; i < len(column); i++ {
+			column[i] /= -pivot
+			a[(j+i)*n+j] = column[i]
 		}
 	}
+	for j := range n {
+		clear(a[j*n+j+1 : (j+1)*n])
+	}
 	return true
+}
+
+// Invert writes to dst the inverse of L L', where L is lower triangular. The scratch space has n elements.
+func Invert(dst, l []float64, n int, scratch []float64) {
+	// The lower triangle becomes that of the inverse of L, from the top, and then of the result, from the bottom.
+	clear(dst[:n*n])
+	for i := range n {
+		row := dst[i*n:][:i+1]
+		vec.BlockVec(row, dst, n, l[i*n:][:i])
+		row[i] = -1
+		vec.Affine(row, row, -1/l[i*n+i], 0)
+	}
+	for i := n - 1; i >= 0; i-- {
+		row, below := dst[i*n:][:i+1], scratch[:n-1-i]
+		for k := range below {
+			below[k] = -l[(i+1+k)*n+i]
+		}
+		vec.BlockVec(row, dst[(i+1)*n:], n, below)
+		vec.Affine(row, row, 1/l[i*n+i], 0)
+		for j, x := range row {
+			dst[j*n+i] = x
+		}
+	}
 }
 
 // SolveLower replaces b by the x for which L x = b, where L is lower triangular.

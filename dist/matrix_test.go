@@ -25,6 +25,27 @@ func TestCholeskyAndSolves(t *testing.T) {
 	}
 }
 
+func TestInverseOfAnySize(t *testing.T) {
+	for n := 1; n < 45; n++ {
+		// The covariance of a random walk has a tridiagonal inverse.
+		l, inverse := make([]float64, n*n), slices.Repeat([]float64{math.NaN()}, n*n)
+		for k := range l {
+			l[k] = float64(1 + min(k/n, k%n))
+		}
+		Cholesky(l, n)
+		Invert(inverse, l, n, make([]float64, n))
+		for k, got := range inverse {
+			want := map[int]float64{-1: -1, 0: 2, 1: -1}[k/n-k%n]
+			if k == n*n-1 {
+				want = 1
+			}
+			if got != want {
+				t.Fatalf("of size %d, element %d is %v, want %v", n, k, got, want)
+			}
+		}
+	}
+}
+
 // If W is Wishart with scale Σ, then a'Wa / a'Σa is chi-square, for any fixed a.
 func TestWishartQuadraticFormsAreChiSquare(t *testing.T) {
 	rate := []float64{2, -1, 0, -1, 2, -1, 0, -1, 2}

@@ -49,7 +49,7 @@ func (g *guidedProposal) Propose(rng *rand.Rand, x, y []float64) float64 {
 	fillNormal(rng, g.momentum)
 	before := vec.Dot(g.momentum, g.momentum)
 	vec.Affine(g.momentum, g.momentum, math.Sqrt(g.heat), 0)
-	drift, kick := harmonicStep(jitter(rng) * normalTurnShare * math.Pi / guidedSteps)
+	drift, kick := harmonicStep(jitter(rng) * turnShare * math.Pi / guidedSteps)
 	g.push(kick)
 	for step := 1; step <= guidedSteps; step++ {
 		if vec.AddScaled(g.z, drift, g.momentum); step < guidedSteps {

@@ -143,12 +143,8 @@ func (c *climber) laplace() (normal *ellipsoid, gradient []float64) {
 	if !lowerRoot(precision, dim) {
 		return nil, gradient
 	}
-	covariance := identityMatrix(dim)
-	for i := range dim {
-		row := rowOf(covariance, i, dim)
-		dist.SolveLower(precision, dim, row)
-		dist.SolveLowerT(precision, dim, row)
-	}
+	covariance := make([]float64, dim*dim)
+	dist.Invert(covariance, precision, dim, make([]float64, dim))
 	return newEllipsoid(x, covariance), gradient
 }
 

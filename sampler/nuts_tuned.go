@@ -17,8 +17,8 @@ const (
 	// nutsShare of the moves stay NUTS ones, to get out of places where a set length is wrong.
 	nutsShare  = 0.05
 	maxRepeats = 4
-	// normalTurnShare of the way to a U-turn is best on a normal target. Further would estimate means better but variances worse.
-	normalTurnShare = 0.65
+	// A trajectory of set length goes this share of the way to a U-turn. Further would estimate means better but variances worse.
+	turnShare = 0.68
 )
 
 // tunedNUTS is Hamiltonian Monte Carlo with its warm-up.
@@ -104,11 +104,7 @@ func (k *tunedNUTS) chooseTrajectories(iterations int) {
 	}
 	if k.walls == 0 {
 		turn := max(k.turns/float64(max(iterations/2, 1)), math.Pi)
-		share := 0.78
-		if k.step > 0.95*longestStep {
-			share = normalTurnShare
-		}
-		k.reach = min(share*turn/k.step, k.longestReach())
+		k.reach = min(turnShare*turn/k.step, k.longestReach())
 	}
 	if k.cost < longTrajectory && !k.conditional {
 		k.repeats = min(max(int(k.autocorrelationTime()/4), 1), maxRepeats)

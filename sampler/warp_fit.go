@@ -10,8 +10,9 @@ import (
 const (
 	// warpReach is where, in standard deviations, a warped tail is made to match a normal's.
 	warpReach = 3.5
-	// A smaller bend than the least is not worth its cost.
-	leastBend, mostBend = 0.06, 2
+	// A smaller bend than the least is not worth its cost. The most suits the log of an
+	// exponential; a longer tail is usually a shelf, whose far edge a bend would only steepen.
+	leastBend, mostBend = 0.06, 0.6
 )
 
 // fitWarps returns a target with its long tails drawn in, and the peak in those

@@ -34,7 +34,7 @@ func sumAVX2(a []float64) float64 { panic(noAssembly) }
 
 func dotAVX2(a, b []float64) float64 { panic(noAssembly) }
 
-func matVecAVX2(dst, matrix, x []float64) { panic(noAssembly) }
+func blockVecAVX2(dst, matrix []float64, stride int, x []float64) { panic(noAssembly) }
 
 func matTVecAVX2(dst, matrix, r []float64) { panic(noAssembly) }
 

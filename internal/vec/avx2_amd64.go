@@ -44,7 +44,7 @@ func sumAVX2(a []float64) float64
 func dotAVX2(a []float64, b []float64) float64
 
 //go:noescape
-func matVecAVX2(dst []float64, matrix []float64, x []float64)
+func blockVecAVX2(dst []float64, matrix []float64, stride int, x []float64)
 
 //go:noescape
 func matTVecAVX2(dst []float64, matrix []float64, r []float64)

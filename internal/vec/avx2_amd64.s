@@ -1037,247 +1037,247 @@ l83:
 	VZEROUPPER
 	RET
 
-// func matVecAVX2(dst []float64, matrix []float64, x []float64)
+// func blockVecAVX2(dst []float64, matrix []float64, stride int, x []float64)
 // Requires: AVX, FMA3
-TEXT ·matVecAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ matrix_base+24(FP), CX
-	MOVQ x_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	MOVQ x_len+56(FP), SI
-	XORQ DI, DI
-	LEAQ -32(BX), R8
-	CMPQ DI, R8
+TEXT ·blockVecAVX2(SB), NOSPLIT, $0-80
+	MOVQ stride+48(FP), AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ matrix_base+24(FP), DX
+	MOVQ x_base+56(FP), BX
+	MOVQ dst_len+8(FP), SI
+	MOVQ x_len+64(FP), DI
+	XORQ R8, R8
+	LEAQ -32(SI), R9
+	CMPQ R8, R9
 	JG   l87
 
 l86:
-	VMOVUPD (AX)(DI*8), Y0
-	VMOVUPD 32(AX)(DI*8), Y1
-	VMOVUPD 64(AX)(DI*8), Y2
-	VMOVUPD 96(AX)(DI*8), Y3
-	VMOVUPD 128(AX)(DI*8), Y4
-	VMOVUPD 160(AX)(DI*8), Y5
-	VMOVUPD 192(AX)(DI*8), Y6
-	VMOVUPD 224(AX)(DI*8), Y7
-	XORQ    R9, R9
-	MOVQ    CX, R10
-	LEAQ    -1(SI), R11
-	CMPQ    R9, R11
+	VMOVUPD (CX)(R8*8), Y0
+	VMOVUPD 32(CX)(R8*8), Y1
+	VMOVUPD 64(CX)(R8*8), Y2
+	VMOVUPD 96(CX)(R8*8), Y3
+	VMOVUPD 128(CX)(R8*8), Y4
+	VMOVUPD 160(CX)(R8*8), Y5
+	VMOVUPD 192(CX)(R8*8), Y6
+	VMOVUPD 224(CX)(R8*8), Y7
+	XORQ    R10, R10
+	MOVQ    DX, R11
+	LEAQ    -1(DI), R12
+	CMPQ    R10, R12
 	JG      l89
 
 l88:
-	VBROADCASTSD (DX)(R9*8), Y8
-	VMOVUPD      (R10)(DI*8), Y9
+	VBROADCASTSD (BX)(R10*8), Y8
+	VMOVUPD      (R11)(R8*8), Y9
 	VFMADD231PD  Y9, Y8, Y0
-	VMOVUPD      32(R10)(DI*8), Y9
+	VMOVUPD      32(R11)(R8*8), Y9
 	VFMADD231PD  Y9, Y8, Y1
-	VMOVUPD      64(R10)(DI*8), Y9
+	VMOVUPD      64(R11)(R8*8), Y9
 	VFMADD231PD  Y9, Y8, Y2
-	VMOVUPD      96(R10)(DI*8), Y9
+	VMOVUPD      96(R11)(R8*8), Y9
 	VFMADD231PD  Y9, Y8, Y3
-	VMOVUPD      128(R10)(DI*8), Y9
+	VMOVUPD      128(R11)(R8*8), Y9
 	VFMADD231PD  Y9, Y8, Y4
-	VMOVUPD      160(R10)(DI*8), Y9
+	VMOVUPD      160(R11)(R8*8), Y9
 	VFMADD231PD  Y9, Y8, Y5
-	VMOVUPD      192(R10)(DI*8), Y9
+	VMOVUPD      192(R11)(R8*8), Y9
 	VFMADD231PD  Y9, Y8, Y6
-	VMOVUPD      224(R10)(DI*8), Y9
+	VMOVUPD      224(R11)(R8*8), Y9
 	VFMADD231PD  Y9, Y8, Y7
-	LEAQ         (R10)(BX*8), R10
-	ADDQ         $0x01, R9
-	CMPQ         R9, R11
+	LEAQ         (R11)(AX*8), R11
+	ADDQ         $0x01, R10
+	CMPQ         R10, R12
 	JLE          l88
 
 l89:
-	VMOVUPD Y0, (AX)(DI*8)
-	VMOVUPD Y1, 32(AX)(DI*8)
-	VMOVUPD Y2, 64(AX)(DI*8)
-	VMOVUPD Y3, 96(AX)(DI*8)
-	VMOVUPD Y4, 128(AX)(DI*8)
-	VMOVUPD Y5, 160(AX)(DI*8)
-	VMOVUPD Y6, 192(AX)(DI*8)
-	VMOVUPD Y7, 224(AX)(DI*8)
-	ADDQ    $0x20, DI
-	CMPQ    DI, R8
+	VMOVUPD Y0, (CX)(R8*8)
+	VMOVUPD Y1, 32(CX)(R8*8)
+	VMOVUPD Y2, 64(CX)(R8*8)
+	VMOVUPD Y3, 96(CX)(R8*8)
+	VMOVUPD Y4, 128(CX)(R8*8)
+	VMOVUPD Y5, 160(CX)(R8*8)
+	VMOVUPD Y6, 192(CX)(R8*8)
+	VMOVUPD Y7, 224(CX)(R8*8)
+	ADDQ    $0x20, R8
+	CMPQ    R8, R9
 	JLE     l86
 
 l87:
-	LEAQ -16(BX), R8
-	CMPQ DI, R8
+	LEAQ -16(SI), R9
+	CMPQ R8, R9
 	JG   l91
 
 l90:
-	VMOVUPD (AX)(DI*8), Y0
-	VMOVUPD 32(AX)(DI*8), Y1
-	VMOVUPD 64(AX)(DI*8), Y2
-	VMOVUPD 96(AX)(DI*8), Y3
-	XORQ    R9, R9
-	MOVQ    CX, R10
-	LEAQ    -1(SI), R11
-	CMPQ    R9, R11
+	VMOVUPD (CX)(R8*8), Y0
+	VMOVUPD 32(CX)(R8*8), Y1
+	VMOVUPD 64(CX)(R8*8), Y2
+	VMOVUPD 96(CX)(R8*8), Y3
+	XORQ    R10, R10
+	MOVQ    DX, R11
+	LEAQ    -1(DI), R12
+	CMPQ    R10, R12
 	JG      l93
 
 l92:
-	VBROADCASTSD (DX)(R9*8), Y4
-	VMOVUPD      (R10)(DI*8), Y5
+	VBROADCASTSD (BX)(R10*8), Y4
+	VMOVUPD      (R11)(R8*8), Y5
 	VFMADD231PD  Y5, Y4, Y0
-	VMOVUPD      32(R10)(DI*8), Y5
+	VMOVUPD      32(R11)(R8*8), Y5
 	VFMADD231PD  Y5, Y4, Y1
-	VMOVUPD      64(R10)(DI*8), Y5
+	VMOVUPD      64(R11)(R8*8), Y5
 	VFMADD231PD  Y5, Y4, Y2
-	VMOVUPD      96(R10)(DI*8), Y5
+	VMOVUPD      96(R11)(R8*8), Y5
 	VFMADD231PD  Y5, Y4, Y3
-	LEAQ         (R10)(BX*8), R10
-	ADDQ         $0x01, R9
-	CMPQ         R9, R11
+	LEAQ         (R11)(AX*8), R11
+	ADDQ         $0x01, R10
+	CMPQ         R10, R12
 	JLE          l92
 
 l93:
-	VMOVUPD Y0, (AX)(DI*8)
-	VMOVUPD Y1, 32(AX)(DI*8)
-	VMOVUPD Y2, 64(AX)(DI*8)
-	VMOVUPD Y3, 96(AX)(DI*8)
-	ADDQ    $0x10, DI
-	CMPQ    DI, R8
+	VMOVUPD Y0, (CX)(R8*8)
+	VMOVUPD Y1, 32(CX)(R8*8)
+	VMOVUPD Y2, 64(CX)(R8*8)
+	VMOVUPD Y3, 96(CX)(R8*8)
+	ADDQ    $0x10, R8
+	CMPQ    R8, R9
 	JLE     l90
 
 l91:
-	LEAQ -8(BX), R8
-	CMPQ DI, R8
+	LEAQ -8(SI), R9
+	CMPQ R8, R9
 	JG   l95
 
 l94:
-	VMOVUPD (AX)(DI*8), Y0
-	VMOVUPD 32(AX)(DI*8), Y1
-	XORQ    R9, R9
-	MOVQ    CX, R10
-	LEAQ    -1(SI), R11
-	CMPQ    R9, R11
+	VMOVUPD (CX)(R8*8), Y0
+	VMOVUPD 32(CX)(R8*8), Y1
+	XORQ    R10, R10
+	MOVQ    DX, R11
+	LEAQ    -1(DI), R12
+	CMPQ    R10, R12
 	JG      l97
 
 l96:
-	VBROADCASTSD (DX)(R9*8), Y2
-	VMOVUPD      (R10)(DI*8), Y3
+	VBROADCASTSD (BX)(R10*8), Y2
+	VMOVUPD      (R11)(R8*8), Y3
 	VFMADD231PD  Y3, Y2, Y0
-	VMOVUPD      32(R10)(DI*8), Y3
+	VMOVUPD      32(R11)(R8*8), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	LEAQ         (R10)(BX*8), R10
-	ADDQ         $0x01, R9
-	CMPQ         R9, R11
+	LEAQ         (R11)(AX*8), R11
+	ADDQ         $0x01, R10
+	CMPQ         R10, R12
 	JLE          l96
 
 l97:
-	VMOVUPD Y0, (AX)(DI*8)
-	VMOVUPD Y1, 32(AX)(DI*8)
-	ADDQ    $0x08, DI
-	CMPQ    DI, R8
+	VMOVUPD Y0, (CX)(R8*8)
+	VMOVUPD Y1, 32(CX)(R8*8)
+	ADDQ    $0x08, R8
+	CMPQ    R8, R9
 	JLE     l94
 
 l95:
-	LEAQ -4(BX), R8
-	CMPQ DI, R8
+	LEAQ -4(SI), R9
+	CMPQ R8, R9
 	JG   l99
 
 l98:
-	VMOVUPD (AX)(DI*8), Y0
-	XORQ    R9, R9
-	MOVQ    CX, R10
-	LEAQ    -1(SI), R11
-	CMPQ    R9, R11
+	VMOVUPD (CX)(R8*8), Y0
+	XORQ    R10, R10
+	MOVQ    DX, R11
+	LEAQ    -1(DI), R12
+	CMPQ    R10, R12
 	JG      l101
 
 l100:
-	VBROADCASTSD (DX)(R9*8), Y1
-	VMOVUPD      (R10)(DI*8), Y2
+	VBROADCASTSD (BX)(R10*8), Y1
+	VMOVUPD      (R11)(R8*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	LEAQ         (R10)(BX*8), R10
-	ADDQ         $0x01, R9
-	CMPQ         R9, R11
+	LEAQ         (R11)(AX*8), R11
+	ADDQ         $0x01, R10
+	CMPQ         R10, R12
 	JLE          l100
 
 l101:
-	VMOVUPD Y0, (AX)(DI*8)
-	ADDQ    $0x04, DI
-	CMPQ    DI, R8
+	VMOVUPD Y0, (CX)(R8*8)
+	ADDQ    $0x04, R8
+	CMPQ    R8, R9
 	JLE     l98
 
 l99:
-	MOVQ   BX, R8
-	SUBQ   DI, R8
+	SUBQ   R8, SI
 	JZ     l102
-	CMPQ   R8, $0x01
+	CMPQ   SI, $0x01
 	JNE    l103
 	VXORPD Y0, Y0, Y0
-	VMOVSD (AX)(DI*8), X0
-	XORQ   R8, R8
-	LEAQ   -1(SI), SI
-	CMPQ   R8, SI
+	VMOVSD (CX)(R8*8), X0
+	XORQ   SI, SI
+	LEAQ   -1(DI), DI
+	CMPQ   SI, DI
 	JG     l105
 
 l104:
-	VBROADCASTSD (DX)(R8*8), Y1
+	VBROADCASTSD (BX)(SI*8), Y1
 	VXORPD       Y2, Y2, Y2
-	VMOVSD       (CX)(DI*8), X2
+	VMOVSD       (DX)(R8*8), X2
 	VFMADD231PD  Y2, Y1, Y0
-	LEAQ         (CX)(BX*8), CX
-	ADDQ         $0x01, R8
-	CMPQ         R8, SI
+	LEAQ         (DX)(AX*8), DX
+	ADDQ         $0x01, SI
+	CMPQ         SI, DI
 	JLE          l104
 
 l105:
-	VMOVSD X0, (AX)(DI*8)
+	VMOVSD X0, (CX)(R8*8)
 	JMP    l102
 
 l103:
-	CMPQ    R8, $0x02
+	CMPQ    SI, $0x02
 	JNE     l106
 	VXORPD  Y0, Y0, Y0
-	VMOVUPD (AX)(DI*8), X0
-	XORQ    R8, R8
-	LEAQ    -1(SI), SI
-	CMPQ    R8, SI
+	VMOVUPD (CX)(R8*8), X0
+	XORQ    SI, SI
+	LEAQ    -1(DI), DI
+	CMPQ    SI, DI
 	JG      l108
 
 l107:
-	VBROADCASTSD (DX)(R8*8), Y1
+	VBROADCASTSD (BX)(SI*8), Y1
 	VXORPD       Y2, Y2, Y2
-	VMOVUPD      (CX)(DI*8), X2
+	VMOVUPD      (DX)(R8*8), X2
 	VFMADD231PD  Y2, Y1, Y0
-	LEAQ         (CX)(BX*8), CX
-	ADDQ         $0x01, R8
-	CMPQ         R8, SI
+	LEAQ         (DX)(AX*8), DX
+	ADDQ         $0x01, SI
+	CMPQ         SI, DI
 	JLE          l107
 
 l108:
-	VMOVUPD X0, (AX)(DI*8)
+	VMOVUPD X0, (CX)(R8*8)
 	JMP     l102
 
 l106:
 	VXORPD      Y0, Y0, Y0
-	VMOVUPD     (AX)(DI*8), X0
-	VMOVSD      16(AX)(DI*8), X1
+	VMOVUPD     (CX)(R8*8), X0
+	VMOVSD      16(CX)(R8*8), X1
 	VINSERTF128 $0x01, X1, Y0, Y0
-	XORQ        R8, R8
-	LEAQ        -1(SI), SI
-	CMPQ        R8, SI
+	XORQ        SI, SI
+	LEAQ        -1(DI), DI
+	CMPQ        SI, DI
 	JG          l110
 
 l109:
-	VBROADCASTSD (DX)(R8*8), Y1
+	VBROADCASTSD (BX)(SI*8), Y1
 	VXORPD       Y2, Y2, Y2
-	VMOVUPD      (CX)(DI*8), X2
-	VMOVSD       16(CX)(DI*8), X3
+	VMOVUPD      (DX)(R8*8), X2
+	VMOVSD       16(DX)(R8*8), X3
 	VINSERTF128  $0x01, X3, Y2, Y2
 	VFMADD231PD  Y2, Y1, Y0
-	LEAQ         (CX)(BX*8), CX
-	ADDQ         $0x01, R8
-	CMPQ         R8, SI
+	LEAQ         (DX)(AX*8), DX
+	ADDQ         $0x01, SI
+	CMPQ         SI, DI
 	JLE          l109
 
 l110:
-	VMOVUPD      X0, (AX)(DI*8)
+	VMOVUPD      X0, (CX)(R8*8)
 	VEXTRACTF128 $0x01, Y0, X0
-	VMOVSD       X0, 16(AX)(DI*8)
+	VMOVSD       X0, 16(CX)(R8*8)
 
 l102:
 	VZEROUPPER

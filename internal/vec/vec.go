@@ -186,13 +186,19 @@ func ScatterAdd(dst []float64, index []int32, s float64, src []float64) {
 
 // MatVec adds M x to dst. M is stored by column, with len(dst) rows and len(x)
 // columns. Here dst must not overlap an input.
-func MatVec(dst, matrix, x []float64) {
-	if matrix = matrix[:len(dst)*len(x)]; useAVX2 {
-		matVecAVX2(dst, matrix, x)
+func MatVec(dst, matrix, x []float64) { BlockVec(dst, matrix, len(dst), x) }
+
+// BlockVec is MatVec for a block of a larger matrix, whose columns begin stride apart.
+func BlockVec(dst, matrix []float64, stride int, x []float64) {
+	if len(x) == 0 {
+		return
+	}
+	if matrix = matrix[:(len(x)-1)*stride+len(dst)]; useAVX2 {
+		blockVecAVX2(dst, matrix, stride, x)
 		return
 	}
 	for j, s := range x {
-		AddScaled(dst, s, matrix[j*len(dst):])
+		AddScaled(dst, s, matrix[j*stride:])
 	}
 }
 

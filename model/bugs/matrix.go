@@ -49,15 +49,8 @@ func (d *definite) set(a []float64) bool {
 }
 
 func (d *definite) inverted() []float64 {
-	for i := 0; i < d.n && !d.isInverted; i++ {
-		row := d.inverse[i*d.n:][:d.n]
-		clear(row)
-		row[i] = 1
-		dist.SolveLower(d.factor, d.n, row)
-		dist.SolveLowerT(d.factor, d.n, row)
-		for j := range i {
-			row[j] = d.inverse[j*d.n+i]
-		}
+	if !d.isInverted {
+		dist.Invert(d.inverse, d.factor, d.n, d.work)
 	}
 	d.isInverted = true
 	return d.inverse
@@ -87,10 +80,11 @@ func (r *covarianceRoutine) Forward(_ *rand.Rand, args, results []float64) {
 func (r *covarianceRoutine) Backward(args, _, weights, slopes []float64) {
 	n, solved := r.n, r.work[:r.n]
 	r.set(args[n:])
+	inverse := r.inverted()
 	clear(solved)
-	vec.MatVec(solved, r.inverted(), args[:n])
+	vec.MatVec(solved, inverse, args[:n])
 	vec.Affine(slopes[:n], solved, 2*weights[0], 0)
-	vec.Affine(slopes[n:], r.inverse, weights[1], 0)
+	vec.Affine(slopes[n:], inverse, weights[1], 0)
 	for i, x := range solved {
 		vec.AddScaled(slopes[n+i*n:][:n], -weights[0]*x, solved)
 	}
@@ -149,7 +143,7 @@ func (r *choleskyRoutine) Forward(_ *rand.Rand, a, results []float64) {
 func (b *Builder) onDefinite(purpose string, a []expr.Expr, results int, wrap func(definite) expr.Routine) []expr.Expr {
 	n := int(math.Sqrt(float64(len(a))))
 	return b.Call(b.function(functionKey{purpose: purpose, size: n}, func() expr.Function {
-		return expr.Function{Results: results, Range: expr.Reals, Cost: 30 + n*n*(5+n/2), New: func() expr.Routine { return wrap(newDefinite(n)) }}
+		return expr.Function{Results: results, Range: expr.Reals, Cost: 30 + n*n*(4+n/16), New: func() expr.Routine { return wrap(newDefinite(n)) }}
 	}), a...)
 }
 

@@ -3,6 +3,7 @@ package program
 import (
 	"slices"
 
+	"github.com/hastings/hastings/internal/vec"
 	"github.com/hastings/hastings/model/expr"
 )
 
@@ -27,9 +28,7 @@ func (c *compiler) emitCall(ids []expr.ID, r lanes) {
 // load returns one lane's argument slots and their values.
 func (s *call) load(m *Machine, lane int) ([]int32, []float64) {
 	slots, args := s.slots[lane*s.args:][:s.args], m.buffers[0][:s.args]
-	for k, slot := range slots {
-		args[k] = m.values[slot]
-	}
+	vec.Gather(args, m.values, slots)
 	return slots, args
 }
 
@@ -55,8 +54,6 @@ func (s *call) backward(m *Machine) {
 		}
 		slots, args := s.load(m, lane)
 		routine.Backward(args, s.resultsIn(m.values, lane), weights, slopes)
-		for k, slot := range slots {
-			m.adjoints[slot] += slopes[k]
-		}
+		vec.ScatterAdd(m.adjoints, slots, 1, slopes)
 	}
 }

@@ -104,13 +104,14 @@ func reductions() {
 }
 
 func matrixProducts() {
-	matVec()
+	blockVec()
 	matTVec()
 }
 
-// matVec keeps a group of rows of dst in registers while it crosses the columns.
-func matVec() {
-	kernel("matVec", "(dst, matrix, x []float64)")
+// blockVec keeps a group of rows of dst in registers while it crosses the columns.
+func blockVec() {
+	kernel("blockVec", "(dst, matrix []float64, stride int, x []float64)")
+	gap := Load(Param("stride"), GP64())
 	dst, matrix, x, rows, columns := base("dst"), base("matrix"), base("x"), length("dst"), length("x")
 	sweep(rows, []int{8, 4, 2, 1}, func(group []lanes) {
 		var sums []vector
@@ -125,7 +126,7 @@ func matVec() {
 			for _, l := range group {
 				VFMADD231PD(l.load(column), factor, sums[l.slot])
 			}
-			LEAQ(Mem{Base: column, Index: rows, Scale: 8}, column)
+			LEAQ(Mem{Base: column, Index: gap, Scale: 8}, column)
 		})
 		for _, l := range group {
 			l.store(dst, sums[l.slot])

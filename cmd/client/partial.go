@@ -14,6 +14,9 @@ import (
 type partialSummary struct {
 	columns []diag.Column
 	tracker *diag.Tracker
+	// waiting holds the latest draws. Most runs end before the tracker need see any.
+	waiting []*pb.Draws
+	values  int // in waiting
 	drawn   bool
 	// latest is the last diagnostics, if any have come.
 	latest *pb.Summary
@@ -24,9 +27,20 @@ func (p *partialSummary) begin(start *pb.Start, quantiles []float64) (err error)
 	return err
 }
 
+const mostWaitingValues = 1 << 20
+
 func (p *partialSummary) add(draws *pb.Draws) {
-	p.tracker.Add(int(draws.Chain-1), draws.Values.GetValues())
-	p.drawn = true
+	p.waiting, p.drawn = append(p.waiting, draws), true
+	if p.values += len(draws.Values.GetValues()) + 32; p.values > mostWaitingValues {
+		p.track()
+	}
+}
+
+func (p *partialSummary) track() {
+	for _, draws := range p.waiting {
+		p.tracker.Add(int(draws.Chain-1), draws.Values.GetValues())
+	}
+	p.waiting, p.values = nil, 0
 }
 
 func (p *partialSummary) hasDraws() bool { return p.drawn || p.latest.GetDraws() > 0 }
@@ -35,6 +49,7 @@ func (p *partialSummary) hasDraws() bool { return p.drawn || p.latest.GetDraws()
 func (p *partialSummary) summarise(ctx context.Context, request *pb.SampleRequest) (*pb.Summary, error) {
 	summary := p.latest
 	if p.drawn {
+		p.track()
 		tracked, err := p.tracker.Summary(ctx)
 		if err != nil {
 			return nil, err

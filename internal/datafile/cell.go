@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,11 +21,11 @@ var words = map[string]float64{
 }
 
 var (
-	groupedWithPoint = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([,' \x{a0}\x{202f}’]\d{3})+(\.\d*)?$`)
-	groupedWithComma = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([.' \x{a0}\x{202f}’]\d{3})+(,\d*)?$`)
+	groupedWithPoint = pattern(`^[-+]?[1-9]\d{0,2}([,' \x{a0}\x{202f}’]\d{3})+(\.\d*)?$`)
+	groupedWithComma = pattern(`^[-+]?[1-9]\d{0,2}([.' \x{a0}\x{202f}’]\d{3})+(,\d*)?$`)
 	// A number with a currency, a per cent sign or a bound, or a spreadsheet's error.
-	dressedNumber = regexp.MustCompile(`^([-−+(<>≤≥=~'\pZ\p{Sc}\x{fffd}]*[.,]?\d[\d.,'\pZ]*([eE][-+]?\d+)?[-%)\pZ\p{Sc}\x{fffd}]*|#[A-Z/0]+[!?])$`)
-	dateOrTime    = regexp.MustCompile(`^(\d{1,4}[-/.](\d\d?|\pL{3})[-/.]\d{1,4}([ T]\d.*)?|\d\d?:\d\d(:[\d.]+)?( ?[AaPp][Mm])?)$`)
+	dressedNumber = pattern(`^([-−+(<>≤≥=~'\pZ\p{Sc}\x{fffd}]*[.,]?\d[\d.,'\pZ]*([eE][-+]?\d+)?[-%)\pZ\p{Sc}\x{fffd}]*|#[A-Z/0]+[!?])$`)
+	dateOrTime    = pattern(`^(\d{1,4}[-/.](\d\d?|\pL{3})[-/.]\d{1,4}([ T]\d.*)?|\d\d?:\d\d(:[\d.]+)?( ?[AaPp][Mm])?)$`)
 )
 
 // parseNumber reads a number in decimal digits, or Inf or NaN.
@@ -53,7 +52,7 @@ func parseCell(text string, mark Decimal) (float64, bool) {
 	if rest, ok := strings.CutPrefix(text, "−"); ok {
 		return parseCell("-"+rest, mark)
 	}
-	if !grouped.MatchString(text) {
+	if !grouped().MatchString(text) {
 		return 0, false
 	}
 	return parseNumber(strings.Map(func(r rune) rune {
@@ -108,7 +107,7 @@ func (c *cells) value(entry string, place int) float64 {
 
 // areDates reports whether the entries are all dates or times of day.
 func (c *cells) areDates() bool {
-	return c.numbers == 0 && len(c.texts) > 0 && !slices.ContainsFunc(c.texts, func(t text) bool { return !dateOrTime.MatchString(t.text) })
+	return c.numbers == 0 && len(c.texts) > 0 && !slices.ContainsFunc(c.texts, func(t text) bool { return !dateOrTime().MatchString(t.text) })
 }
 
 // finish codes an array of text from 1, in alphabetical order. It refuses a
@@ -119,7 +118,7 @@ func (c *cells) finish(r *reader, array *Array, lineOf func(place int) int) erro
 	}
 	name := usableName(array.Name)
 	// A few such labels are usual, as in the age bands "<18", "18-64" and "65+".
-	dressed := slices.DeleteFunc(slices.Clone(c.texts), func(t text) bool { return !dressedNumber.MatchString(t.text) })
+	dressed := slices.DeleteFunc(slices.Clone(c.texts), func(t text) bool { return !dressedNumber().MatchString(t.text) })
 	if 2*len(dressed) >= len(c.texts) {
 		return r.errorf(lineOf(dressed[0].place), "%s has %s, which is not a plain number with a decimal %s; write the number alone, or NA if it is missing",
 			name, quote(dressed[0].text), cmp.Or(c.mark, Point))

@@ -2,13 +2,12 @@ package datafile
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 // summaryLabel starts the row that people put under a table.
-var summaryLabel = regexp.MustCompile(`(?i)^(grand total|totals?|sum|mean|average):?$`)
+var summaryLabel = pattern(`(?i)^(grand total|totals?|sum|mean|average):?$`)
 
 // csv reads a table with a header. Start values have a row for each chain if
 // there is a .chain column or only one row.
@@ -82,7 +81,7 @@ func (s *sheet) fill(t *table) error {
 	if firstGap > 0 {
 		s.notef("empty rows are skipped, the first on line %d; write NA in a row that is missing", firstGap)
 	}
-	if v := t.columns[0].variable; summaryLabel.MatchString(label) && (v == nil || v.cells.texts[v.cells.codes[label]].place == lastLine) {
+	if v := t.columns[0].variable; summaryLabel().MatchString(label) && (v == nil || v.cells.texts[v.cells.codes[label]].place == lastLine) {
 		return s.errorf(lastLine, "the last row starts with %s, so it looks like a summary of the others; remove it, or label it otherwise", quote(label))
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -111,7 +110,7 @@ type savedChain struct {
 	iteration float64 // the last so far
 }
 
-var stanIndices = regexp.MustCompile(`(\.\d+)+$`)
+var stanIndices = pattern(`(\.\d+)+$`)
 
 func (d *drawsReader) readHeader() error {
 	fromStan := slices.Contains(d.headings, "lp__")
@@ -120,7 +119,7 @@ func (d *drawsReader) readHeader() error {
 		if name == "" || isCounter(name) || fromStan && name != "lp__" && strings.HasSuffix(name, "__") {
 			continue
 		}
-		if at := stanIndices.FindStringIndex(name); fromStan && at != nil {
+		if at := stanIndices().FindStringIndex(name); fromStan && at != nil {
 			name = name[:at[0]] + "[" + strings.ReplaceAll(name[at[0]+1:], ".", ",") + "]"
 		}
 		if seen[name] {
@@ -140,13 +139,13 @@ func (d *drawsReader) readHeader() error {
 	return nil
 }
 
-var stanSetting = regexp.MustCompile(`^#\s*(\w+)\s*=\s*(\w+)`)
+var stanSetting = pattern(`^#\s*(\w+)\s*=\s*(\w+)`)
 
 // findWarmup reads from CmdStan's comments which rows are warm-up.
 func (d *drawsReader) findWarmup() error {
 	settings := map[string]string{}
 	for line := range bytes.Lines(d.text) {
-		if match := stanSetting.FindSubmatch(line); match != nil {
+		if match := stanSetting().FindSubmatch(line); match != nil {
 			settings[string(match[1])] = string(match[2])
 		}
 	}

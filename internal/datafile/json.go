@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,7 +40,7 @@ func quoteNonFinite(text []byte) []byte {
 			inString = !inString
 		case !inString && (c == 'N' || c == 'I'):
 			start := len(bytes.TrimSuffix(text[:i], []byte("-")))
-			if word := nonFinite.Find(text[start:]); word != nil {
+			if word := nonFinite().Find(text[start:]); word != nil {
 				quoted = append(slices.Grow(quoted, len(text)-copied), text[copied:start]...)
 				quoted = strconv.AppendQuote(quoted, string(word))
 				copied = start + len(word)
@@ -52,7 +51,7 @@ func quoteNonFinite(text []byte) []byte {
 	return append(quoted, text[copied:]...)
 }
 
-var nonFinite = regexp.MustCompile(`\A-?(?:NaN|Infinity|Inf)`)
+var nonFinite = pattern(`\A-?(?:NaN|Infinity|Inf)`)
 
 type jsonReader struct {
 	*reader

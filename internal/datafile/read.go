@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -114,7 +113,7 @@ func ReadStarts(name string, content []byte, opts Options) ([]*Set, error) {
 }
 
 // paddedGroup matches 10,000, which is surely not the vector of 10 and 0.
-var paddedGroup = regexp.MustCompile(`,0\d`)
+var paddedGroup = pattern(`,0\d`)
 
 // ParseAssignment reads data given in a flag: N=10, x=1,2,3, or a value written
 // as in JSON or R, such as x=[[1,2],[3,4]], x=c(1,NA) or x=1:5.
@@ -125,7 +124,7 @@ func ParseAssignment(text string) (*Set, error) {
 	if !isName(name) || value == "" {
 		return nil, &Error{File: label, Message: "expected a name and a value, such as N=10 or x=1,2,3"}
 	}
-	if paddedGroup.MatchString(value) {
+	if paddedGroup().MatchString(value) {
 		return nil, &Error{File: label, Message: "a comma separates the elements of a vector; write numbers with no mark for thousands"}
 	}
 	content := name + " <- " + value
@@ -155,10 +154,10 @@ type reader struct {
 const opening = `\A(?:\s|#[^\n]*\n)*`
 
 var (
-	jsonOpening        = regexp.MustCompile(`\A\s*[{\[]`)
-	listOpening        = regexp.MustCompile(opening + `(?:list|structure)\s*\(`)
-	dumpOpening        = regexp.MustCompile(opening + "[\"'`]?[\\pL\\d._]+[\"'`]?\\s*(?:<-|=[^,;|])")
-	rectangularOpening = regexp.MustCompile(opening + `[\pL\d._]+ *\[ *(?:,[\d, ]*)?\]\s`)
+	jsonOpening        = pattern(`\A\s*[{\[]`)
+	listOpening        = pattern(opening + `(?:list|structure)\s*\(`)
+	dumpOpening        = pattern(opening + "[\"'`]?[\\pL\\d._]+[\"'`]?\\s*(?:<-|=[^,;|])")
+	rectangularOpening = pattern(opening + `[\pL\d._]+ *\[ *(?:,[\d, ]*)?\]\s`)
 )
 
 // read returns the parts of a file, which for start values are its chains.
@@ -169,11 +168,11 @@ func (r *reader) read(content []byte) ([]*Set, error) {
 	switch extension := strings.ToLower(filepath.Ext(r.file)); {
 	case extension == ".csv" || extension == ".tsv":
 		return r.csv()
-	case extension == ".json" || jsonOpening.Match(r.text):
+	case extension == ".json" || jsonOpening().Match(r.text):
 		return r.json()
-	case extension == ".r" || listOpening.Match(r.text) || rectangularOpening.Match(r.text):
+	case extension == ".r" || listOpening().Match(r.text) || rectangularOpening().Match(r.text):
 		return r.rText()
-	case dumpOpening.Match(r.text) && !separatorHint.Match(r.text):
+	case dumpOpening().Match(r.text) && !separatorHint().Match(r.text):
 		return r.rText()
 	}
 	return r.csv()

@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,7 +13,7 @@ import (
 const sampleRows = 100
 
 // separatorHint is the first line by which Excel is told the separator.
-var separatorHint = regexp.MustCompile(`\A"?sep=([,;|\t])"?\r?\n`)
+var separatorHint = pattern(`\A"?sep=([,;|\t])"?\r?\n`)
 
 // sheet is a file of separated values, with its layout worked out.
 type sheet struct {
@@ -38,7 +37,7 @@ func isFilled(cell string) bool { return cell != "" }
 
 func (r *reader) openSheet(comment rune) (*sheet, error) {
 	s := &sheet{reader: r, comment: comment}
-	if hint := separatorHint.FindSubmatch(r.text); hint != nil {
+	if hint := separatorHint().FindSubmatch(r.text); hint != nil {
 		s.separator, s.headerLine = rune(hint[1][0]), 1
 	} else {
 		s.separator = s.findSeparator()
@@ -95,8 +94,8 @@ func (s *sheet) sample(separator rune) ([]row, error) {
 }
 
 var (
-	openBracket  = regexp.MustCompile(`\[[\d, ]*$`)
-	closeBracket = regexp.MustCompile(`^\d*\]?$`)
+	openBracket  = pattern(`\[[\d, ]*$`)
+	closeBracket = pattern(`^\d*\]?$`)
 )
 
 // joinBrackets copies cells, and mends a heading such as X[,1] that was typed with no quotes.
@@ -105,7 +104,7 @@ func joinBrackets(cells []string, separator rune) []string {
 	for _, cell := range cells {
 		last := len(joined) - 1
 		if separator == ',' && last >= 0 && len(joined[last]) < 200 && strings.Contains(joined[last], "[") &&
-			openBracket.MatchString(joined[last]) && closeBracket.MatchString(cell) {
+			openBracket().MatchString(joined[last]) && closeBracket().MatchString(cell) {
 			joined[last] += "," + cell
 		} else {
 			joined = append(joined, cell)
@@ -206,7 +205,7 @@ func usedColumns(rows []row) []int {
 }
 
 func isNumeric(cell string) bool {
-	return strings.ContainsAny(cell, "0123456789") && dressedNumber.MatchString(cell)
+	return strings.ContainsAny(cell, "0123456789") && dressedNumber().MatchString(cell)
 }
 
 // findDecimal looks for a cell that is a number with only one of the two marks.

@@ -1,7 +1,6 @@
 package datafile
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,11 +26,11 @@ type tableVariable struct {
 	width int // values in a row
 }
 
-var indexedHeading = regexp.MustCompile(`^(.*[^ ]) *\[ *,?((?: *[1-9]\d{0,8} *,)* *[1-9]\d{0,8})? *\]$`)
+var indexedHeading = pattern(`^(.*[^ ]) *\[ *,?((?: *[1-9]\d{0,8} *,)* *[1-9]\d{0,8})? *\]$`)
 
 // splitHeading splits X[,2,1] or X[2,1] into X and the indices that follow the row's.
 func splitHeading(heading string) (name string, indices []int) {
-	match := indexedHeading.FindStringSubmatch(heading)
+	match := indexedHeading().FindStringSubmatch(heading)
 	if match == nil {
 		return heading, nil
 	}
@@ -43,7 +42,7 @@ func splitHeading(heading string) (name string, indices []int) {
 }
 
 // misplacedIndex matches X[1,] and X[,0], which are not just names with a unit such as "mass [g]".
-var misplacedIndex = regexp.MustCompile(`\[[\d, ]*\]$`)
+var misplacedIndex = pattern(`\[[\d, ]*\]$`)
 
 // newTable starts a table with the headings on the given line, and room for the given rows.
 func (r *reader) newTable(headings []string, line int, mark Decimal, rows int) (*table, error) {
@@ -55,7 +54,7 @@ func (r *reader) newTable(headings []string, line int, mark Decimal, rows int) (
 			continue
 		}
 		var name string
-		if name, indices[i] = splitHeading(heading); misplacedIndex.MatchString(name) || len(indices[i]) >= maxDepth {
+		if name, indices[i] = splitHeading(heading); misplacedIndex().MatchString(name) || len(indices[i]) >= maxDepth {
 			return nil, r.errorf(line, "cannot place the column %s; the rows are the first index and the others count from 1, as in X[,1]", quote(heading))
 		}
 		v := byName[usableName(name)]

@@ -7,9 +7,11 @@ import (
 	"io"
 	"math"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 const (
@@ -19,6 +21,7 @@ const (
 	heldLimit = 32 << 20
 	// longestNumber is the length of ",-1.2345678901234567e-308".
 	longestNumber = 25
+	valuesPerPart = 4096
 )
 
 // Writer takes the draws of several chains in any interleaving, and writes them
@@ -28,6 +31,7 @@ type Writer struct {
 	out    io.Writer
 	width  int
 	chains []chain
+	texts  [][]byte // scratch for each core
 
 	room          int // for text in memory
 	scratchFolder string
@@ -49,6 +53,7 @@ func NewWriter(out io.Writer, columns []string, chains int, scratchFolder string
 		header = append(header, asText(name))
 	}
 	w := &Writer{out: out, width: len(columns), chains: make([]chain, chains), room: heldLimit, scratchFolder: scratchFolder}
+	w.texts = make([][]byte, runtime.GOMAXPROCS(0))
 	return w, csv.NewWriter(out).WriteAll([][]string{header})
 }
 
@@ -63,19 +68,40 @@ func asText(name string) string {
 // Write adds the next count draws of a chain, numbered from 0. The values are by row.
 func (w *Writer) Write(index, count int, values []float64) error {
 	c := &w.chains[index]
-	longestRow := (w.width + 2) * longestNumber
+	// Digits cost more than many a sampler does, so a large batch is shared among the cores.
+	texts := w.texts[:min(1+len(values)/valuesPerPart, len(w.texts))]
+	format := func(part int) {
+		from, to := part*count/len(texts), (part+1)*count/len(texts)
+		texts[part] = w.appendRows(texts[part][:0], index, c.rows+int64(from)+1, to-from, values[from*w.width:])
+	}
+	var helpers sync.WaitGroup
+	for part := 1; part < len(texts); part++ {
+		helpers.Go(func() { format(part) })
+	}
+	format(0)
+	helpers.Wait()
+	c.rows += int64(count)
+	for _, text := range texts {
+		for len(text) > 0 {
+			if len(c.block) == cap(c.block) {
+				if err := w.nextBlock(index); err != nil {
+					return err
+				}
+			}
+			n := min(len(text), cap(c.block)-len(c.block))
+			c.block, text = append(c.block, text[:n]...), text[n:]
+		}
+	}
+	return nil
+}
+
+func (w *Writer) appendRows(text []byte, index int, first int64, count int, values []float64) []byte {
+	text = slices.Grow(text, count*(w.width+2)*longestNumber)
 	var previous []float64
 	var previousText []byte
 	for i := range count {
-		if cap(c.block)-len(c.block) < longestRow {
-			if err := w.nextBlock(index, blockSize+longestRow); err != nil {
-				return err
-			}
-			previous = nil
-		}
-		c.rows++
-		text := strconv.AppendInt(c.block, int64(index+1), 10)
-		text = strconv.AppendInt(append(text, ','), c.rows, 10)
+		text = strconv.AppendInt(text, int64(index+1), 10)
+		text = strconv.AppendInt(append(text, ','), first+int64(i), 10)
 		start := len(text)
 		// A rejected move repeats the row, and copying is far cheaper than formatting.
 		row := values[i*w.width : (i+1)*w.width]
@@ -88,9 +114,8 @@ func (w *Writer) Write(index, count int, values []float64) error {
 		}
 		previous, previousText = row, text[start:]
 		text = append(text, '\n')
-		c.block = text
 	}
-	return nil
+	return text
 }
 
 func sameBits(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }
@@ -106,17 +131,17 @@ func appendNumber(text []byte, v float64) []byte {
 }
 
 // nextBlock disposes of a chain's full block and gives it an empty one.
-func (w *Writer) nextBlock(index, size int) (err error) {
+func (w *Writer) nextBlock(index int) (err error) {
 	c := &w.chains[index]
 	switch {
 	case c.block == nil:
-		c.block = make([]byte, 0, size)
+		c.block = make([]byte, 0, blockSize)
 	case index == 0:
 		_, err = w.out.Write(c.block)
 	case w.room > 0:
-		w.room -= size
+		w.room -= blockSize
 		c.held = append(c.held, c.block)
-		c.block = make([]byte, 0, size)
+		c.block = make([]byte, 0, blockSize)
 	default:
 		err = w.spill(c)
 	}

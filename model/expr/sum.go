@@ -104,10 +104,15 @@ func (g *Graph) Sub(a, b Expr) Expr { return g.Add(a, b.Neg()) }
 func (g *Graph) Dot(a, b []Expr) Expr {
 	var room [16]term
 	sum := Sum{terms: room[:0]}
-	for i := range a {
-		sum.Add(g.Mul(a[i], b[i]))
-	}
+	g.AddDot(&sum, 1, a, b)
 	return g.Close(&sum)
+}
+
+// AddDot adds a multiple of the inner product of a and b to a sum.
+func (g *Graph) AddDot(sum *Sum, weight float64, a, b []Expr) {
+	for i := range a {
+		sum.Add(g.Mul(a[i], b[i]).Times(weight))
+	}
 }
 
 // LogSumExp returns the log of the sum of the exponentials of the terms, where NaN stands for no mass.

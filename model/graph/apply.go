@@ -135,9 +135,7 @@ func addUp(b *bugs.Builder, sum *expr.Sum, summands []summand, args []bugs.Value
 				rest = rest[1:]
 				continue
 			}
-			for j := range rest[0].Len() {
-				sum.Add(b.Mul(rest[0].At(j), rest[1].At(j)).Times(s.sign))
-			}
+			b.AddDot(sum, s.sign, rest[0].Flat(), rest[1].Flat())
 			rest = rest[2:]
 		}
 		return b.Close(sum)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/hastings/hastings/model/expr"
 	"github.com/hastings/hastings/model/syntax"
@@ -59,10 +60,12 @@ func OverColumns(ctx context.Context, expressions []syntax.Expr, columns []strin
 	return b.Graph.Graph, values, b.errors.Err()
 }
 
-var indexedColumn = regexp.MustCompile(`^(.+)\[([1-9]\d{0,8}(?:, ?[1-9]\d{0,8}){0,11})\]$`)
+var indexedColumn = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(.+)\[([1-9]\d{0,8}(?:, ?[1-9]\d{0,8}){0,11})\]$`)
+})
 
 func splitName(column string) (name string, indices []int) {
-	match := indexedColumn.FindStringSubmatch(column)
+	match := indexedColumn().FindStringSubmatch(column)
 	if match == nil {
 		return column, nil
 	}

@@ -83,6 +83,9 @@ func axisOf(f *formula, counters []int32) axis {
 		}
 		return axis{first: asInteger(f.node, value.Scalar.Offset, "an index"), count: 1}
 	}
+	if isRange(f.node) && len(value.Items) > 0 {
+		return axis{first: int(value.Items[0].Offset), count: len(value.Items)}
+	}
 	list := make([]int, len(value.Items))
 	for i, item := range value.Items {
 		if !item.IsConst() {

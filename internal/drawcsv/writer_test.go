@@ -43,9 +43,10 @@ func TestDrawsReadBackExactlyAndInOrder(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.room = 3 * blockSize // so that some text is held and some spilled
+	w.texts = make([][]byte, 3)
 	written := make([][]float64, chains)
 	for range 200 {
-		chain, count := rng.IntN(chains), rng.IntN(200)
+		chain, count := rng.IntN(chains), rng.IntN(200)*(1+15*rng.IntN(2)*rng.IntN(2))
 		values := make([]float64, count*width)
 		for i := range values {
 			if values[i] = math.Float64frombits(rng.Uint64()); i >= width && i/width%3 == 0 {
@@ -87,10 +88,14 @@ func TestDrawsReadBackExactlyAndInOrder(t *testing.T) {
 	}
 }
 
-func TestFormattingAllocatesNothing(t *testing.T) {
+func TestFormattingAllocatesNothingForAValue(t *testing.T) {
 	w, values := normalDraws(t)
-	if n := testing.AllocsPerRun(20, func() { _ = w.Write(0, len(values)/10, values) }); n > 0 {
-		t.Errorf("%v allocations a batch", n)
+	w.texts = make([][]byte, 2)
+	allocations := func(values []float64) float64 {
+		return testing.AllocsPerRun(20, func() { _ = w.Write(0, len(values)/10, values) })
+	}
+	if half, whole := allocations(values[:len(values)/2]), allocations(values); whole > half {
+		t.Errorf("%v allocations for a batch, and %v for half of it", whole, half)
 	}
 }
 

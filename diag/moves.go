@@ -29,6 +29,11 @@ func (m *Moves) Add(acceptance float64, accepted bool) {
 	m.Accepted += moved
 }
 
+// AddExact records some steps that were exact draws.
+func (m *Moves) AddExact(steps int) {
+	m.Steps, m.Accepted, m.acceptance = m.Steps+steps, m.Accepted+steps, m.acceptance+float64(steps)
+}
+
 // AddTrajectory records more about a step that NUTS took.
 func (m *Moves) AddTrajectory(depth int, saturated, divergent bool, energy float64) {
 	if m.trajectories > 0 {

@@ -64,7 +64,10 @@ func (d *uniform) Support() (lower, upper float64) { return d.lower, d.upper }
 func (d *uniform) Slope(float64) float64           { return 0 }
 func (d *uniform) Score(_ float64, dst []float64)  { dst[0], dst[1] = 1/d.width(), -1/d.width() }
 func (d *uniform) Rand(rng *rand.Rand) float64 {
-	return min(d.lower+openUniform(rng)*d.width(), d.upper)
+	if x := d.lower + openUniform(rng)*d.width(); x < d.upper {
+		return x
+	}
+	return d.upper
 }
 func (d *uniform) LogCDF(x float64) float64      { return d.tails(x).below }
 func (d *uniform) LogSurvival(x float64) float64 { return d.tails(x).above }

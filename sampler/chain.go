@@ -163,6 +163,9 @@ func (c *runner) sample(draws int) error {
 	thin, width := c.run.opts.Thin, len(c.run.plan.Columns)
 	extras := c.run.opts.Trace || len(c.run.plan.Marginals) > 0
 	c.reserve(draws)
+	if k, ok := kernel.(direct); ok && thin == 1 && !extras {
+		return c.sampleInBulk(k, draws)
+	}
 	for c.status.Draws < draws {
 		*t = Transition{}
 		if err := kernel.Step(c.kernelRand, state, t); err != nil {
@@ -191,6 +194,34 @@ func (c *runner) sample(draws int) error {
 			}
 		}
 		if env.Spend(c.stepWork); env.ticked {
+			if err := c.tick(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// sampleInBulk is sample for draws so cheap that the driver would cost more than they do.
+func (c *runner) sampleInBulk(kernel direct, draws int) error {
+	b, record, rng := &c.batch, c.chain.Record, c.outputRand
+	dim, width := len(c.chain.State.X), len(c.run.plan.Columns)
+	most := 1 + 1024/max(dim, width)
+	points := make([]float64, most*dim)
+	for c.status.Draws < draws {
+		n, rows := min(draws-c.status.Draws, b.limit-b.count, most), b.rows[b.count*width:]
+		kernel.fill(c.kernelRand, &c.chain.State, points[:n*dim])
+		for i := range n {
+			record(rng, rowOf(points, i, dim), rowOf(rows, i, width))
+		}
+		c.status.AddExact(n)
+		c.status.Draws += n
+		if b.count += n; b.count == b.limit {
+			if err := c.flush(); err != nil {
+				return err
+			}
+		}
+		if c.env.Spend(n * c.stepWork); c.env.ticked {
 			if err := c.tick(); err != nil {
 				return err
 			}

@@ -90,6 +90,21 @@ func (k direct) Step(rng *rand.Rand, s *State, t *Transition) error {
 	return nil
 }
 
+// fill does the work of a step for each point in dst.
+func (k direct) fill(rng *rand.Rand, s *State, dst []float64) {
+	if single, ok := dist.AsUnivariate(k.Distribution); ok {
+		for i := range dst {
+			dst[i] = single.Rand(rng)
+		}
+	} else {
+		for x := range slices.Chunk(dst, len(s.X)) {
+			k.Rand(rng, x)
+		}
+	}
+	copy(s.X, dst[len(dst)-len(s.X):])
+	s.forgetDensity()
+}
+
 func (k direct) Persist(*Archive) {}
 
 // dirichletShares is the conditional of some proportions of a Dirichlet: they

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/hastings/hastings/diag"
+	"github.com/hastings/hastings/dist"
 )
 
 func TestRunDefaults(t *testing.T) {
@@ -129,6 +130,24 @@ func TestRunSaysWhyItFellShort(t *testing.T) {
 	} {
 		if s.Reason != want || s.Trustworthy() {
 			t.Errorf("the run %v, with %v; want that it %v", s.Reason, s.Warnings, want)
+		}
+	}
+}
+
+// A trace makes the driver take one step at a time.
+func TestDrawsMadeInBulkAreThoseMadeSingly(t *testing.T) {
+	for _, text := range []string{"gamma(3, 1)", "dirichlet([1, 2, 3])"} {
+		d, err := dist.Parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		plan, err := FromDistribution(d).Plan(t.Context(), Request{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		bulk, single := logRun(t, plan, Options{Chains: 1, Draws: 20_000}), logRun(t, plan, Options{Chains: 1, Draws: 20_000, Trace: true})
+		if !slices.Equal(bulk.values[0], single.values[0]) || bulk.summary.Status[0].Moves != single.summary.Status[0].Moves {
+			t.Errorf("%s: the runs differ, with %+v and %+v", text, bulk.summary.Status, single.summary.Status)
 		}
 	}
 }

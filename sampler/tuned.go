@@ -120,11 +120,12 @@ func (r *tunedRecipe) newAutoAt(env *Env, density Density, start []float64, peak
 		return k // no pilot run is needed
 	}
 	length := r.length
-	if length != openEnded {
+	switch {
+	case length != openEnded:
 		length /= max(len(k.peaks), 1)
-	} else if k.guide != nil {
+	case k.guide != nil:
 		length = guidedWarmup
-	} else if k.quality.excellent() {
+	case k.quality.excellent():
 		length = briefWarmup
 	}
 	for i := range max(len(k.peaks), 1) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hastings/hastings/client"
 	pb "github.com/hastings/hastings/gen/hastings/v1"
+	"github.com/hastings/hastings/internal/memory"
 )
 
 const streamedValues = 40_000_000
@@ -71,6 +72,7 @@ func BenchmarkBareStream(b *testing.B) {
 // BenchmarkConversionTest calls for a two-arm test over loopback, one call after
 // another: 4 × 1,000 draws and their summary.
 func BenchmarkConversionTest(b *testing.B) {
+	memory.Tune()
 	conn, _ := serve(b, Config{})
 	r := &pb.SampleRequest{Target: withData("conversion", map[string]*pb.Array{"trials": vector(1000, 1000), "successes": vector(100, 124)})}
 	for b.Loop() {

@@ -53,7 +53,8 @@ func (s *summer) order(originals []*table, candidates []int, budget int) (result
 	}
 	for len(queue) > 0 {
 		next := heap.Pop(&queue).(candidate)
-		scope, parts := s.jointScope(next.unknown), s.tablesOf[next.unknown]
+		scope := s.jointScope(next.unknown)
+		parts := s.tablesOf[next.unknown]
 		if len(parts) == 0 || s.price(next.unknown, scope) != next {
 			continue
 		}
@@ -87,20 +88,21 @@ func (s *summer) add(t *table) *table {
 	return t
 }
 
-// jointScope lists the unknowns that share a table with k, and then k.
+// jointScope lists the unknowns that share a table with k, and then k. It drops k's joined
+// tables, but stops at a scope that is too long, as k may be in a table at every step of a series.
 func (s *summer) jointScope(k int32) []int32 {
-	s.tablesOf[k] = slices.DeleteFunc(s.tablesOf[k], func(t *table) bool { return t.joined })
 	var scope []int32
-	for _, t := range s.tablesOf[k] {
-		for _, other := range t.scope {
-			if other != k && !slices.Contains(scope, other) {
+	tables, seen := s.tablesOf[k], 0
+	for ; seen < len(tables) && len(scope) <= maxScope; seen++ {
+		for _, other := range tables[seen].scope {
+			if !tables[seen].joined && other != k && !slices.Contains(scope, other) {
 				scope = append(scope, other)
 			}
 		}
-		if len(scope) > maxScope {
-			break
-		}
 	}
+	kept := slices.DeleteFunc(tables[:seen], func(t *table) bool { return t.joined })
+	s.tablesOf[k] = tables[seen-len(kept):]
+	copy(s.tablesOf[k], kept)
 	slices.Sort(scope)
 	return append(scope, k)
 }
@@ -113,7 +115,7 @@ type candidate struct {
 
 func (s *summer) price(k int32, scope []int32) candidate {
 	c := candidate{unknown: k, size: s.entryCount(scope)}
-	if s.inRounds {
+	if s.inRounds && c.size <= maxEntries {
 		c.round = deepest(s.tablesOf[k])
 	}
 	return c

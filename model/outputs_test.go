@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -81,7 +82,20 @@ func TestCensoredNodesAreObservations(t *testing.T) {
 func TestValuesUsedOnlySortedComeInEveryOrder(t *testing.T) {
 	m := compile(t, `for (k in 1:3) { raw[k] ~ dnorm(0, 1e-4); y[k] ~ dnorm(sorted[k], 1) }; sorted <- sort(raw)`, `{"y": [-30, 0, 30]}`)
 	const shrink = 1 / 1.0001
-	sample(t, m, sampler.Request{}, sampler.Options{Seed: 1, ESS: 2000}).mustMatch(t, "raw[1]", moments{0, math.Sqrt(shrink + 600*shrink*shrink)})
+	f := sample(t, m, sampler.Request{}, sampler.Options{Seed: 1, ESS: 20_000, Draws: 100_000})
+	f.mustMatch(t, "raw[1]", moments{0, math.Sqrt(shrink + 600*shrink*shrink)})
+	// A biased shuffle can still give each value the right marginal.
+	for _, order := range combin.Permutations(3, 3) {
+		column := func(place int) []float64 { return slices.Concat(f.draws[fmt.Sprintf("raw[%d]", order[place]+1)]...) }
+		low, middle, high := column(0), column(1), column(2)
+		inOrder := make([]float64, len(low))
+		for i := range inOrder {
+			if low[i] < middle[i] && middle[i] < high[i] {
+				inOrder[i] = 1
+			}
+		}
+		stattest.Mean(t, fmt.Sprint("the share of the order ", order), inOrder, 1.0/6)
+	}
 }
 
 func TestEveryNamedSamplerRunsOnAModel(t *testing.T) {

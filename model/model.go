@@ -93,5 +93,5 @@ func (m *Model) Joint(ctx context.Context) (sampler.Space, sampler.Density, erro
 	if err != nil {
 		return sampler.Space{}, nil, err
 	}
-	return plan.Joint(g, nil)
+	return plan.Joint(g)
 }

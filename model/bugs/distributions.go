@@ -213,7 +213,7 @@ type Alternative struct {
 }
 
 var (
-	fromSD       = &Function{Min: 1, Max: 1, Scalar: func(b *Builder, x []expr.Expr) expr.Expr { return b.Reciprocal(b.Square(x[0])) }}
+	fromSD       = of1(func(b *Builder, sd expr.Expr) expr.Expr { return b.Reciprocal(b.Square(sd)) })
 	fromInverse  = unary(expr.Reciprocal)
 	fromVariance = &Function{Min: 1, Max: 1, Array: inverse}
 )

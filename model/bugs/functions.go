@@ -96,7 +96,7 @@ var functions = splitKeys(map[string]*Function{
 	"logit":         of1((*Builder).Logit),
 	"cloglog":       of1(func(b *Builder, x expr.Expr) expr.Expr { return b.Log(b.Log(x.Complement()).Neg()) }),
 	"icloglog":      of1(func(b *Builder, x expr.Expr) expr.Expr { return b.Exp(b.Exp(x).Neg()).Complement() }),
-	"round":         of1(func(b *Builder, x expr.Expr) expr.Expr { return b.round(x) }),
+	"round":         of1((*Builder).round),
 	"ceiling":       of1(func(b *Builder, x expr.Expr) expr.Expr { return b.Unary(expr.Floor, x.Neg()).Neg() }),
 	"ifelse": {Min: 3, Max: 3, Scalar: func(b *Builder, x []expr.Expr) expr.Expr {
 		return b.Select(b.truth(x[0]), x[2], x[1])

@@ -42,7 +42,7 @@ type builder struct {
 	passes     int
 
 	active []instance // the relations that are being defined, the innermost last
-	base   int        // how many of them lie outside the innermost settle
+	base   int        // how many of them lie outside the innermost call of settling
 
 	operands []bugs.Value // a stack of the arguments of functions
 

@@ -9,9 +9,9 @@ import (
 
 // Joint returns the normalised log density of the plain model, over all its
 // unknowns on their original scale, in the order of the model's text. It uses up the graph.
-func Joint(g *graph.Graph, without []string) (_ sampler.Space, _ sampler.Density, err error) {
+func Joint(g *graph.Graph) (_ sampler.Space, _ sampler.Density, err error) {
 	defer expr.Recover(&err)
-	p := newPlanner(g, sampler.Request{Without: without})
+	p := newPlanner(g, sampler.Request{})
 	var unknowns []int
 	for _, v := range g.Variables {
 		for offset := 0; v.Kind == sampler.Unknown && offset < v.Size(); offset++ {

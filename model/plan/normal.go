@@ -138,8 +138,7 @@ func (p *posterior) withoutMeansOfEffects(unknowns []int) []int {
 			means.Add(p.Unknowns[k].Random.Params...)
 		}
 	}
-	unknowns = slices.DeleteFunc(unknowns, isMean)
-	return unknowns
+	return slices.DeleteFunc(unknowns, isMean)
 }
 
 // integrateNormals takes jointly normal unknowns out of the chain, and returns them.

@@ -8,8 +8,8 @@ import (
 
 // Discrete unknowns with few values are summed out by variable elimination. For a
 // mixture that is a sum over labels, and for a hidden Markov or capture-recapture
-// model it is the forward algorithm. They are drawn back in the reverse order,
-// which is backward sampling. An infinite sum is never attempted.
+// model it is the forward algorithm, or its equivalent in rounds. They are drawn back
+// in the reverse order, which is backward sampling. An infinite sum is never attempted.
 
 const (
 	// maxStates is the most values that an unknown may have to be summed over.

@@ -1,15 +1,18 @@
 """Data on their way in, and indices and labels on their way out."""
 
 import datetime
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from helpers import assert_mean
+from helpers import assert_mean, serve
 
 import hastings
+from hastings import _calls
+from hastings._api import _prepare
 from hastings._data import convert
 
 # Each element is observed, or else drawn tightly about the number that its indices spell.
@@ -112,6 +115,68 @@ def test_a_misspelt_column_is_not_dropped_in_silence(column: str) -> None:
     model = "model { for (i in 1:2) { height[i] ~ dnorm(%s, 1) } }" % ("m[i]" if used else "0")
     with pytest.raises((hastings.ModelError, hastings.HastingsWarning), match=column):
         hastings.inspect(model, pd.DataFrame({column: [1, 2]} | used))
+
+
+SECRET = 1234.5
+PRIVATE = {"salary": [SECRET] * 3, "Y": [SECRET] * 3}
+LINE = {"y": [1.0, 3, 2], "X": [1.0, 2, 4]}
+COMMENTED = "# by salary\rmodel { /* not\n Y # */ for (i in 1:3) { y[i] ~ dnorm(größe.2_b[i], 1) } }"
+
+
+def sent(model: Any, data: Any, server: hastings.Server | None = None) -> set[str]:
+    """Return the arrays whose values are in the request, having checked that no call holds the secret."""
+    ask = _calls.ask
+
+    def spy(server: Any, method: str, request: Any, response: Any) -> Any:
+        assert np.array(SECRET, "<f8").tobytes() not in request.SerializeToString()
+        return ask(server, method, request, response)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_calls, "ask", spy)
+        arrays = _prepare(model, data, {}, server).request.target.data
+    return {name for name in arrays if not np.isnan(arrays[name].values).all()}
+
+
+@pytest.mark.parametrize("form", [dict, pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize(
+    ("model", "used"),
+    [
+        (COMMENTED, {"y": [1, 2, 3], "größe.2_b": [1, 2, 3]}),
+        (COMMENTED, {"größe.2_b": [1, 2, 3]}),
+        (COMMENTED, {}),
+        ("linear_regression", LINE),
+        ("linear_regression", {"X": LINE["X"]}),
+        ("conversion(prior_failures=2)", {}),
+        ("banana", {}),
+        ("normal(0, 1)", {}),
+    ],
+)
+def test_only_the_values_that_a_target_names_are_sent(model: str, used: dict[str, Any], form: Any) -> None:
+    assert sent(model, form(used | PRIVATE)) == used.keys()
+
+
+def test_an_entry_gets_the_data_that_it_names_but_does_not_declare(tmp_path: Path) -> None:
+    assert sent("linear_regression", LINE | PRIVATE | {"sigma": 1}) == {"y", "X", "sigma"}
+    path = tmp_path / "own.bug"
+    path.write_text("model { m ~ dnorm(m0, 1); z ~ dnorm(m, 1); for (i in 1:length(y)) { y[i] ~ dnorm(m, w[i]) } }")
+    used = {"m0": 1, "z": 2, "y": [1, 2], "w": [3, 4]}
+    assert sent(path, used | PRIVATE) == used.keys()
+    with serve("--models", tmp_path) as address:
+        assert sent("own", used | PRIVATE, hastings.Server(address)) == used.keys()
+        with pytest.raises(hastings.ModelError, match="did you mean W"):
+            hastings.inspect("own", {name.replace("w", "W"): value for name, value in used.items()}, server=address)
+
+
+def test_withheld_data_get_their_hints_and_change_no_draw() -> None:
+    model = "model { m ~ dnorm(0, 1); for (i in 1:3) { y[i] ~ dnorm(m, 1) } }"
+    with pytest.raises(hastings.ModelError, match="y is not observed, and the data have Y"):
+        hastings.sample(model, PRIVATE)
+    with pytest.raises(hastings.InputError, match=r"needs y .* hold only X, Y, salary"):
+        hastings.sample("linear_regression", PRIVATE | {"X": LINE["X"]})
+    used = {"y": LINE["y"]}
+    with pytest.warns(hastings.HastingsWarning, match="does not use these data: Y and salary"):
+        fit = hastings.sample(model, used | PRIVATE, seed=1).extend(draws=500)
+    np.testing.assert_array_equal(fit["m"], hastings.sample(model, used, seed=1).extend(draws=500)["m"])
 
 
 @pytest.mark.parametrize(

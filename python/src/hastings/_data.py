@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
@@ -46,12 +45,12 @@ class Inputs:
             self.levels[name] = levels
 
 
-def read_data(data: Data | None, words: Callable[[], set[str] | None], dimensions: set[str]) -> Inputs:
-    """Convert the data. A frame's columns are left out unless they are among the model's words.
+def read_data(data: Data | None, words: Callable[[], set[str]], dimensions: set[str]) -> Inputs:
+    """Convert the data. A frame's columns are left out unless they are among the model's words, if it has any.
 
     Those that name dimensions still give their levels.
     """
-    inputs, known = Inputs(), cache(words)
+    inputs = Inputs()
     spare: dict[str, Any] = {}
     for source in _sources(data):
         if isinstance(source, Mapping):
@@ -60,17 +59,17 @@ def read_data(data: Data | None, words: Callable[[], set[str] | None], dimension
             continue
         for column in source.columns:
             name = re.sub(r"[^\w.]", ".", str(column))
-            if (names := known()) is None or name in names:
+            if not words() or name in words():
                 inputs.add(name, _column(source, column))
             else:
                 spare[name] = source[column]
     if spare:
-        _salvage(inputs, spare, known() or set(), dimensions)
+        _salvage(inputs, spare, words(), dimensions)
     return inputs
 
 
 def _salvage(inputs: Inputs, spare: dict[str, Any], words: set[str], dimensions: set[str]) -> None:
-    """Take levels from unused columns, and send those that may be misnamed, for the server to point out."""
+    """Take levels from unused columns, and keep those that may be misnamed, for the server to point out."""
     lacking = [word.lower() for word in words - inputs.arrays.keys()]
     none_used = not inputs.arrays
     for name in spare.keys() - inputs.arrays.keys():

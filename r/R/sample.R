@@ -11,7 +11,7 @@ mcmc_sample <- function(model, data = list(), monitor = NULL, inits = NULL, chai
   chains <- check_count(chains) %||% if (is_list_of_lists(inits)) length(inits) else 4
   request <- encode(
     "SampleRequest",
-    target = new_target(model, data),
+    target = new_target(model, data, as_server(server)),
     starts = new_starts(inits, chains),
     chains = chains,
     seed = check_seed(seed) %||% sample.int(.Machine$integer.max, 1),

@@ -1,6 +1,6 @@
 # Models, data and start values, from the forms that rjags takes.
 
-new_target <- function(model, data) {
+new_target <- function(model, data, server) {
   model <- read_model(model)
   mentioned <- mentioned_names(model$text)
   if (is.environment(data)) {
@@ -11,11 +11,16 @@ new_target <- function(model, data) {
   # The server judges unused numbers, as they may be misspelt. It never sees labels and the like.
   idle <- !vapply(data, is_data, NA) & !is.null(mentioned) & !names(data) %in% mentioned
   if (any(idle)) warn(sprintf("the model does not use %s in the data", toString(names(data)[idle])))
+  data <- data[!idle]
+  named <- if (is.null(model$text)) entry_names(model$entry, data, server) else words_in(model$text)
+  # Unused values may be private. The server's warnings and hints need only a name and a shape.
+  unused <- !names(data) %in% named & vapply(data, is_data, NA)
+  data[unused] <- lapply(data[unused], function(x) is.na(x) * NA)
   new_message(
     "Target",
     text = model$entry,
     model = if (!is.null(model$text)) new_message("Model", text = model$text, name = model$name),
-    data = array_entries("Target.DataEntry", data[!idle], "data")
+    data = array_entries("Target.DataEntry", data, "data")
   )
 }
 
@@ -44,9 +49,35 @@ join_lines <- function(lines) paste(iconv(enc2utf8(lines), "UTF-8", "UTF-8", sub
 mentioned_names <- function(text) {
   if (is.null(text)) return(NULL)
   code <- gsub("(?s)/[*].*?[*]/|#[^\n]*", " ", text, perl = TRUE)
-  find <- function(pattern) unique(regmatches(code, gregexpr(pattern, code, perl = TRUE))[[1]])
-  counters <- setdiff(find("[\\w.]+(?=\\s+in\\s)"), find("[\\w.]+(?=\\s*\\[)"))
-  setdiff(find("(?<![\\w.])[A-Za-z][\\w.]*+(?!\\s*[(])"), counters)
+  counters <- setdiff(matches(code, "[\\w.]+(?=\\s+in\\s)"), matches(code, "[\\w.]+(?=\\s*\\[)"))
+  setdiff(matches(code, "(?<![\\w.])[A-Za-z][\\w.]*+(?!\\s*[(])"), counters)
+}
+
+# Errs on the side of too many, unlike mentioned_names(), as a name that it missed would lose its values.
+words_in <- function(text) matches(text, "#[^\\r\\n]*|(?s:/[*].*?[*]/)|\\p{L}[\\p{L}\\p{Nd}._]*")
+
+matches <- function(text, pattern) unique(regmatches(text, gregexpr(pattern, text, perl = TRUE))[[1]])
+
+# Gives the data that an entry declares, and its other names, which only its plan or its faults tell.
+entry_names <- function(entry, data, server, named = declared_data(entry, server)) {
+  if (length(data) == 0) return(NULL)
+  # There may be nothing to withhold, or the server will say what is lacking.
+  if (all(names(data) %in% named) || !all(named %in% names(data))) return(named)
+  target <- new_message("Target", text = entry, data = array_entries("Target.DataEntry", data[named], "data"))
+  probe <- encode("InspectRequest", request = new_message("SampleRequest", target = target))
+  tryCatch(
+    c(named, as_utf8(names(by_name(grpc_ask(server, "Inspect", list(probe))$plan$variables)))),
+    hastings_error = function(error) {
+      lacking <- setdiff(matches(conditionMessage(error), "\\S+(?= is (neither defined|not in the data))"), named)
+      if (length(lacking) == 0) stop(error)
+      entry_names(entry, data, server, c(named, lacking))
+    }
+  )
+}
+
+declared_data <- function(entry, server) {
+  entries <- by_name(grpc_ask(server, "ListTargets", list(raw()))$entries)
+  as_utf8(names(by_name(as.list(entries[[trimws(sub("[(].*", "", entry))]]$data))))
 }
 
 is_data <- function(x) {

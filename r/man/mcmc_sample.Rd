@@ -22,7 +22,7 @@ mcmc_sample(model, data = list(), monitor = NULL, inits = NULL, chains = NULL,
   \code{"gamma(shape=3, rate=1)"}, whose variable is \code{x}. See \code{\link{mcmc_targets}}.}
 \item{data}{A named list, a data frame, or an environment in which to find the model's names. Each element is a
   vector, matrix, array or data frame of numbers, logical values or factors. A factor gives its codes, from 1.
-  \code{NA} marks a missing value.}
+  \code{NA} marks a missing value. Of an element that the model does not name, no value is sent to the server.}
 \item{monitor}{The values to keep, such as \code{c("a", "b[2]", "d[2:4,]")}. The default is the unknowns, less
   large discrete arrays, or a catalogue entry's choice.}
 \item{inits}{Start values: a named list for all chains, a list of those with one for each, or a function that gives

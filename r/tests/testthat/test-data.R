@@ -65,6 +65,54 @@ test_that("the data can be a data frame or an environment", {
   expect_identical(fit$draws, normal_fit()$draws)
 })
 
+secret <- 1234.5
+private_data <- list(salary = rep(secret, 5), Y = rep(secret, 5))
+line_data <- list(y = c(1, 3, 2), X = c(1, 2, 4))
+
+# Gives the arrays whose values are in the request, having checked that no call holds the secret.
+sent <- function(model, data, server = NULL) {
+  spy <- function(bytes) expect_length(grepRaw(writeBin(secret, raw(), endian = "little"), bytes, fixed = TRUE), 0)
+  package <- asNamespace("hastings")
+  suppressMessages(trace("grpc_call", bquote(.(spy)(requests[[1]])), print = FALSE, where = package))
+  on.exit(suppressMessages(untrace("grpc_call", where = package)))
+  arrays <- Filter(function(entry) !all(is.na(entry$value$values)), new_target(model, data, as_server(server))$data)
+  as_utf8(vapply(arrays, function(entry) entry$key, ""))
+}
+
+test_that("only the values that a target names are sent", {
+  size <- "gr\u00f6\u00dfe.2_b"
+  model <- sprintf("# by salary\rmodel { /* not\n Y # */ for (i in 1:2) { y[i] ~ dnorm(%s[i], 1) } }", size)
+  others <- list(ward = factor(1:2), ill = TRUE, visits = data.frame(a = 1:2, b = factor(1:2)), grid = coded(2, 3, 4))
+  data <- c(structure(list(1:2, 1:2), names = c("y", size)), private_data, others)
+  expect_identical(sent(model, data), c("y", size))
+  expect_identical(sent(withr::local_tempfile(lines = normal_model), data), "y")
+  expect_identical(sent(normal_model, as.data.frame(private_data)), character())
+  expect_identical(sent("linear_regression", c(line_data, private_data, others)), c("y", "X"))
+  expect_identical(sent("linear_regression", c(line_data["X"], private_data)), "X")
+  for (entry in c("conversion(prior_failures=2)", "banana", "normal(0, 1)")) {
+    expect_identical(sent(entry, private_data), character())
+  }
+})
+
+test_that("an entry gets the data that it names but does not declare", {
+  expect_identical(sent("linear_regression", c(line_data, private_data, sigma = 1)), c("y", "X", "sigma"))
+  folder <- withr::local_tempdir()
+  model <- "model { m ~ dnorm(m0, 1); z ~ dnorm(m, 1); for (i in 1:length(y)) { y[i] ~ dnorm(m, w[i]) } }"
+  writeLines(model, file.path(folder, "own.bug"))
+  server <- local_server("--models", folder)$address
+  used <- list(m0 = 1, z = 2, y = 1:2, w = 3:4)
+  expect_identical(sent("own", c(used, private_data), server), names(used))
+  expect_refusal(mcmc_sample("own", c(used[1:3], list(W = 3:4)), server = server), "did you mean W")
+})
+
+test_that("withheld data get their hints, and change no draw", {
+  model <- "model { mu ~ dnorm(0, 1); for (i in 1:5) { y[i] ~ dnorm(mu, 4) } }"
+  expect_refusal(mcmc_sample(model, private_data), "y is not observed, and the data have Y")
+  expect_refusal(mcmc_sample("linear_regression", c(line_data["X"], private_data)), "hold only X, Y, salary")
+  expect_warning(fit <- mcmc_sample(normal_model, c(normal_data, private_data), seed = 1), "these data: Y and salary")
+  expect_identical(quietly(mcmc_extend(fit, 500))$draws, mcmc_extend(normal_fit(), 500)$draws)
+})
+
 test_that("bad data are refused by name", {
   refused <- function(data, pattern) expect_refusal(mcmc_sample(normal_model, data), pattern)
   refused(list(y = c("a", "b")), "data\\$y.*factor\\(\\)")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -92,38 +93,49 @@ func TestShortRunSendsNoCheckpointUnasked(t *testing.T) {
 	}
 }
 
+// On synctest's clock, no pause of the machine can use up the grace period.
 func TestStoppingServerSendsCheckpointsFirst(t *testing.T) {
-	for settings, grace := range map[string]time.Duration{`"checkpoint_every": "3600s"`: time.Hour, `"thin": 1`: 2 * time.Second} {
-		conn, stop := serve(t, Config{Grace: grace})
-		c := client.New(conn)
-		c.Patience = -1
-		r := request(t, `{"target": {"text": "banana"}, "chains": 2, "open_ended": true, `+settings+`}`)
-		last := map[uint32][]float64{}
-		var ending error
-		for event, err := range c.Events(t.Context(), r) {
-			if d := event.GetDraws(); d != nil {
-				if last[d.Chain] = d.Values.Values[len(d.Values.Values)-2:]; d.Iteration == 1 && len(last) == 2 {
-					go stop()
+	const grace = 2 * time.Second
+	for settings, wait := range map[string]time.Duration{`"checkpoint_every": "3600s"`: 0, `"thin": 1`: grace / 2} {
+		synctest.Test(t, func(t *testing.T) {
+			listener, conn := inMemory(t)
+			stop := serveOn(t, listener, conn, Config{Grace: grace, Cores: 2})
+			c := client.New(conn)
+			c.Patience = -1
+			r := request(t, `{"target": {"text": "banana"}, "chains": 2, "open_ended": true, `+settings+`}`)
+			last := map[uint32][]float64{}
+			var ending error
+			var stopped time.Time
+			for event, err := range c.Events(t.Context(), r) {
+				if d := event.GetDraws(); d != nil {
+					if last[d.Chain] = d.Values.Values[len(d.Values.Values)-2:]; d.Iteration == 1 && len(last) == 2 {
+						stopped = time.Now()
+						go stop()
+						time.Sleep(wait) // the clock moves only once the unread draws hold up the chains
+					}
+				}
+				if ending = err; event.GetCheckpoint() != nil {
+					r.Resume = append(r.Resume, event.GetCheckpoint())
 				}
 			}
-			if ending = err; event.GetCheckpoint() != nil {
-				r.Resume = append(r.Resume, event.GetCheckpoint())
+			if took := time.Since(stopped); took != wait {
+				t.Errorf("%s: the run ended %v after the stop, want %v", settings, took, wait)
 			}
-		}
-		stop()
-		wantStatus(t, ending, codes.Unavailable, "")
-		if len(r.Resume) != 2 {
-			t.Fatalf("%s: %d checkpoints came", settings, len(r.Resume))
-		}
-		r.OpenEnded, r.Draws = false, new(uint32(max(r.Resume[0].Draws, r.Resume[1].Draws)+5))
-		rest, checkpoints := collect(t, oneCall(t), r), r.Resume
-		r.Resume = nil
-		whole := collect(t, oneCall(t), r)
-		for _, at := range checkpoints {
-			if got := slices.Concat(last[at.Chain], rest.Chains[at.Chain-1]); !slices.Equal(got, whole.Chains[at.Chain-1][2*at.Draws-2:]) {
-				t.Errorf("%s: chain %d does not go on from its last draw", settings, at.Chain)
+			stop()
+			wantStatus(t, ending, codes.Unavailable, "")
+			if len(r.Resume) != 2 {
+				t.Fatalf("%s: %d checkpoints came", settings, len(r.Resume))
 			}
-		}
+			r.OpenEnded, r.Draws = false, new(uint32(max(r.Resume[0].Draws, r.Resume[1].Draws)+5))
+			rest, checkpoints := collect(t, oneCall(t), r), r.Resume
+			r.Resume = nil
+			whole := collect(t, oneCall(t), r)
+			for _, at := range checkpoints {
+				if got := slices.Concat(last[at.Chain], rest.Chains[at.Chain-1]); !slices.Equal(got, whole.Chains[at.Chain-1][2*at.Draws-2:]) {
+					t.Errorf("%s: chain %d does not go on from its last draw", settings, at.Chain)
+				}
+			}
+		})
 	}
 }
 

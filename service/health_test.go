@@ -2,22 +2,24 @@ package service
 
 import (
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/health/grpc_health_v1"
 
-	"github.com/hastings/hastings/client"
 	pb "github.com/hastings/hastings/gen/hastings/v1"
 )
 
-func TestAStoppingServerFailsItsHealthChecks(t *testing.T) {
-	listener, err := Listen("127.0.0.1:0", Security{})
-	check(t, err)
-	conn, stop := serve(t, Config{Probes: listener, Grace: time.Hour})
-	probes := dialWith(t, listener.Addr().String(), client.Credentials{})
-	_, err = once(probes).ListTargets(t.Context(), &pb.ListTargetsRequest{})
+// On synctest's clock, no pause of the machine can use up the watcher's time to hear of the stop.
+func TestAStoppingServerFailsItsHealthChecks(t *testing.T) { synctest.Test(t, stopWhileWatched) }
+
+func stopWhileWatched(t *testing.T) {
+	listener, conn := inMemory(t)
+	probesListener, probes := inMemory(t)
+	stop := serveOn(t, listener, conn, Config{Probes: probesListener, Grace: time.Hour})
+	_, err := once(probes).ListTargets(t.Context(), &pb.ListTargetsRequest{})
 	wantStatus(t, err, codes.Unimplemented, "")
 
 	watch, err := grpc_health_v1.NewHealthClient(conn).Watch(t.Context(), &grpc_health_v1.HealthCheckRequest{})
@@ -36,10 +38,14 @@ func TestAStoppingServerFailsItsHealthChecks(t *testing.T) {
 	check(t, err)
 	_, err = once(conn).ListTargets(t.Context(), &pb.ListTargetsRequest{})
 	check(t, err)
+	began := time.Now()
 	go stop()
 	want(grpc_health_v1.HealthCheckResponse_NOT_SERVING)
 	check(t, lingering.CloseSend())
-	stop() // which the watcher must not hold up
+	stop()
+	if took := time.Since(began); took != lastHealth {
+		t.Errorf("the watcher held up the stop for %v, want %v", took, lastHealth)
+	}
 }
 
 func TestAPausedReaderDoesNotHoldUpTheStop(t *testing.T) {

@@ -3,16 +3,18 @@ package service
 import (
 	"context"
 	"errors"
+	"net"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection/grpc_reflection_v1"
+	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/hastings/hastings/catalog"
 	"github.com/hastings/hastings/client"
@@ -24,19 +26,34 @@ import (
 func serve(t testing.TB, config Config) (conn *grpc.ClientConn, stop func()) {
 	listener, err := Listen("127.0.0.1:0", Security{})
 	check(t, err)
-	ctx, cancel := context.WithCancel(context.Background())
-	served := make(chan error, 1)
-	go func() { served <- Serve(ctx, listener, config) }()
-	stop = sync.OnceFunc(func() {
-		cancel()
-		if err := <-served; err != nil {
-			t.Error(err)
-		}
-	})
 	conn, err = client.Dial(listener.Addr().String())
 	check(t, err)
+	return conn, serveOn(t, listener, conn, config)
+}
+
+// inMemory returns a listener and a connection to it. Unlike sockets, they let synctest's clock run.
+func inMemory(t testing.TB) (net.Listener, *grpc.ClientConn) {
+	listener := bufconn.Listen(embeddedBuffer)
+	conn, err := grpc.NewClient("passthrough:///memory",
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) }),
+		grpc.WithTransportCredentials(insecure.NewCredentials()))
+	check(t, err)
+	t.Cleanup(func() { _ = conn.Close() })
+	return listener, conn
+}
+
+func serveOn(t testing.TB, listener net.Listener, conn *grpc.ClientConn, config Config) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	served := make(chan struct{})
+	go func() {
+		defer close(served)
+		if err := Serve(ctx, listener, config); err != nil {
+			t.Error(err)
+		}
+	}()
+	stop = func() { cancel(); <-served }
 	t.Cleanup(func() { _ = conn.Close(); stop() })
-	return conn, stop
+	return stop
 }
 
 func TestListenRefusesAddressesThatOthersCouldReach(t *testing.T) {

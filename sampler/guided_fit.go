@@ -47,8 +47,7 @@ func (p *pilot) LogDensity(x []float64) float64 {
 // fitGuide runs a short chain with a guided proposal, refits that to the gradients
 // at its candidates, and repeats. It returns nil unless most candidates come to be accepted.
 func fitGuide(env *Env, target Smooth, mode *ellipsoid) (g *guidedProposal, acceptance float64) {
-	// A chain would stick in a tail that the polynomial cannot follow. A normal falls by 18.
-	if mode.leastFall(target.LogDensity, 6) < 9 {
+	if !hasLightTails(target, mode) {
 		return nil, 0
 	}
 	dim, rng := len(mode.centre), rand.New(env.Stream("guiding"))
@@ -68,6 +67,18 @@ func fitGuide(env *Env, target Smooth, mode *ellipsoid) (g *guidedProposal, acce
 		return nil, 0
 	}
 	return g, acceptance
+}
+
+// hasLightTails reports whether the log density falls by 9 at six standard deviations, half as far
+// as a normal's, and goes on falling, as any concave one does. A guided chain would miss a low, wide
+// shelf, or stick there, and such a shelf can hold real mass.
+func hasLightTails(target Density, mode *ellipsoid) bool {
+	for _, distance := range []float64{6, 18, 100} {
+		if mode.leastFall(target.LogDensity, distance) < 9*(1+math.Log(distance/6)) {
+			return false
+		}
+	}
+	return true
 }
 
 // run takes n steps, and returns their mean probability of acceptance. That of each

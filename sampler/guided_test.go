@@ -63,3 +63,23 @@ func TestGuideIsKeptFromHeavyTailsAndBends(t *testing.T) {
 		}
 	}
 }
+
+// These are normal to the eye for four standard deviations, and have fallen by over 9 at six.
+func TestAutoFindsALowWideTail(t *testing.T) {
+	for _, target := range []knownTarget{withSecondPart(1, 0.01, 0, 100), withSecondPart(3, 0.002, 0, 20)} {
+		recipe, chains := tunedCase{target: target}.recipe(t, nil), make([][]float64, 4)
+		edge := []float64{-5}
+		target.standardise(edge)
+		for i := range chains {
+			chain := newTunedChain(t, recipe, target, 1, i)
+			for chain.settle(); len(chains[i]) < 5000; chain.step() {
+				outside := 0.0
+				if math.Abs(chain.state.X[0]) > 5 {
+					outside = 1
+				}
+				chains[i] = append(chains[i], outside)
+			}
+		}
+		checkMean(t, "the tail of "+target.name, chains, 2*normalMass(edge[0]))
+	}
+}

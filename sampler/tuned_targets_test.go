@@ -215,6 +215,22 @@ func unequalModes(dim int, gap, sd float64) knownTarget {
 	}
 }
 
+// withSecondPart is a standard normal, except that its first coordinate has a share of its mass in another normal.
+func withSecondPart(dim int, share, mean, sd float64) knownTarget {
+	return knownTarget{
+		name: fmt.Sprintf("two parts(%d,%g,%g,%g)", dim, share, mean, sd), dim: dim,
+		logDensity: func(x, g []float64) float64 {
+			z := (x[0] - mean) / sd
+			first, second := math.Log(1-share)-x[0]*x[0]/2, math.Log(share/sd)-z*z/2
+			weight := 1 / (1 + math.Exp(first-second))
+			vec.Affine(g, x, -1, 0)
+			g[0] = -(1-weight)*x[0] - weight*z/sd
+			return max(first, second) + math.Log1p(math.Exp(-math.Abs(first-second))) - vec.Dot(x[1:], x[1:])/2
+		},
+		standardise: func(x []float64) { x[0] = normalScore((1-share)*normalMass(x[0]) + share*normalMass((x[0]-mean)/sd)) },
+	}
+}
+
 func (k knownTarget) from(start float64) knownTarget {
 	k.name, k.start = fmt.Sprintf("%s from %g", k.name, start), start
 	return k

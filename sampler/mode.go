@@ -178,9 +178,14 @@ func logMeanExp(logs []float64) float64 {
 	return top + math.Log(sum/float64(len(logs)))
 }
 
-// holds reports whether another climb ended in the body of this mode, where its chains often go.
+// holds reports whether another climb ended in the body of this mode, and no higher than the mode
+// accounts for. Distance alone will not do: in 20 dimensions, a second mode 4 sd away is in the body.
 func (p *peak) holds(other *peak) bool {
-	return p.regular && other.height < p.height+1 && p.normal.squaredDistance(other.x) < float64(len(p.x)+2)
+	if !p.regular {
+		return false
+	}
+	squared := p.normal.squaredDistance(other.x)
+	return squared < float64(len(p.x)+2) && other.height < p.height-squared/2+0.3
 }
 
 // covers reports whether another climb ended on this mode's own slopes: close to it,

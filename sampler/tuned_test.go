@@ -286,6 +286,17 @@ func TestSharedModeSearchLeavesChainsIndependent(t *testing.T) {
 	}
 }
 
+func TestSearchFindsASecondModeNearby(t *testing.T) {
+	for _, target := range []knownTarget{withSecondPart(10, 0.2, 3, 0.5), withSecondPart(20, 0.05, 4, 1)} {
+		for seed := range uint64(5) {
+			chain := newTunedChain(t, tunedCase{target: target}.recipe(t, nil), target.from(6), seed, 0)
+			if notes := chain.report().Notes; !strings.Contains(notes[0], "2 modes") {
+				t.Errorf("%s, seed %d: %v", target.name, seed, notes)
+			}
+		}
+	}
+}
+
 func TestTunedMovesRefuseWhatTheyCannotDo(t *testing.T) {
 	for want, c := range map[string]tunedCase{
 		"gradient": {move: Move{Method: NUTS}, target: bentNormal(1), rough: true},

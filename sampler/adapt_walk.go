@@ -60,8 +60,7 @@ func newTunedWalk(env *Env, target Density, space Space, targetAcceptance float6
 	dim := space.Dim()
 	k := &tunedWalk{env: env, space: space, integers: integerCoordinates(space), length: length, repeats: 1, metric: newMetric(dim), only: -1}
 	k.MH, k.size = NewMH(target, k, dim), 2.38/math.Sqrt(float64(dim))
-	// The best rate falls from 0.44 in one dimension to 0.234 in many.
-	k.tuner = newStepTuner(cmp.Or(targetAcceptance, 0.234+0.206/float64(dim)), 1e-30, 1e30)
+	k.tuner = newStepTuner(cmp.Or(targetAcceptance, bestWalkAcceptance(dim)), 1e-30, 1e30)
 	k.tuner.restart(k.size)
 	carve(dim, &k.z, &k.before, &k.mean, &k.squares)
 	if dim <= maxDenseWalk {

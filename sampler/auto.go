@@ -34,7 +34,7 @@ type localMove interface {
 	price() (effective, step float64)
 }
 
-// autoKernel mixes local moves with jumps, which are independent candidates from a
+// autoKernel mixes local moves with jumps, which are candidates from a guided or a
 // tailored proposal. It warms up a local move around each peak in turn, and then
 // divides the work by what each earns.
 type autoKernel struct {

@@ -46,7 +46,6 @@ func buildEnvelope(f Density, space Space) (*stepEnvelope, error) {
 	}
 	shapeKnown := false
 	if space.family != nil {
-
 		if shapeKnown = slices.Contains(singleTurn, familyName(space.family)); !shapeKnown {
 			s.logMass = stripMass(space.family.Clone())
 		}

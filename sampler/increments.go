@@ -1,6 +1,7 @@
 package sampler
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -66,13 +67,12 @@ func prepareIncrements(move Move, space Space) (*Recipe, error) {
 		if !move.Tune {
 			return kernel, nil
 		}
-		aim := move.TargetAcceptance
-		if aim == 0 {
-			aim = 0.234 + (0.44-0.234)/float64(n) // the best rates for many dimensions and for one
-		}
-		return &rescaledWalk{MH: kernel, walk: walk, aim: aim}, nil
+		return &rescaledWalk{MH: kernel, walk: walk, aim: cmp.Or(move.TargetAcceptance, bestWalkAcceptance(n))}, nil
 	}}, nil
 }
+
+// bestWalkAcceptance falls from 0.44 in one dimension to 0.234 in many.
+func bestWalkAcceptance(dim int) float64 { return 0.234 + (0.44-0.234)/float64(dim) }
 
 // The scale moves freely for the first of these counts, and has settled by the second.
 const (

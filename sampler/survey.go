@@ -76,12 +76,7 @@ func (s *survey) seed(lower, upper float64, points []float64) {
 }
 
 // at evaluates the density. A pole is a single point, and so holds no mass.
-func (s *survey) at(x float64) knot {
-	if log := s.logDensity(x); isFiniteNumber(log) {
-		return knot{x, log}
-	}
-	return knot{x, math.Inf(-1)}
-}
+func (s *survey) at(x float64) knot { return knot{x, orNoMass(s.logDensity(x))} }
 
 // bounds gives the least and greatest log density on strip i.
 func (s *survey) bounds(i int) (low, high float64) {

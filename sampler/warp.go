@@ -73,10 +73,7 @@ func (d *warpedDensity) Gradient(v, gradient []float64) float64 {
 }
 
 func (d *warpedDensity) withJacobian(logDensity float64) float64 {
-	if logDensity += vec.SumLog(d.slopes); isFiniteNumber(logDensity) {
-		return logDensity
-	}
-	return math.Inf(-1)
+	return orNoMass(logDensity + vec.SumLog(d.slopes))
 }
 
 // warpedKernel moves a chain by a kernel that works in warped coordinates.

@@ -37,11 +37,16 @@ type pilot struct {
 	target            Smooth
 	points, gradients []float64 // a row each
 	weights           []float64
+	// floor is the log density below which a candidate has gone over a cliff, as a divergent trajectory does.
+	floor float64
+	fell  bool
 }
 
 func (p *pilot) LogDensity(x []float64) float64 {
 	p.points, p.gradients = append(p.points, x...), append(p.gradients, x...)
-	return p.target.Gradient(x, p.gradients[len(p.gradients)-len(x):]) / pilotHeat
+	logDensity := p.target.Gradient(x, p.gradients[len(p.gradients)-len(x):])
+	p.fell = p.fell || logDensity < p.floor && !math.IsInf(logDensity, -1)
+	return logDensity / pilotHeat
 }
 
 // fitGuide runs a short chain with a guided proposal, refits that to the gradients
@@ -52,7 +57,8 @@ func fitGuide(env *Env, target Smooth, mode *ellipsoid) (g *guidedProposal, acce
 	}
 	dim, rng := len(mode.centre), rand.New(env.Stream("guiding"))
 	g = newGuidedProposal(env, mode, guideDegree(dim))
-	p, s := &pilot{target: target}, State{X: slices.Clone(mode.centre), LogDensity: target.LogDensity(mode.centre) / pilotHeat}
+	top := target.LogDensity(mode.centre)
+	p, s := &pilot{target: target, floor: top - divergentEnergy}, State{X: slices.Clone(mode.centre), LogDensity: top / pilotHeat}
 	g.heat = pilotHeat
 	for round := range guidingRounds {
 		last := acceptance
@@ -63,7 +69,8 @@ func fitGuide(env *Env, target Smooth, mode *ellipsoid) (g *guidedProposal, acce
 			break
 		}
 	}
-	if g.heat = 1; acceptance < usefulAcceptance {
+	// A guided chain would pass by a narrow neck in silence, where Hamiltonian moves diverge and the run says so.
+	if g.heat = 1; acceptance < usefulAcceptance || p.fell {
 		return nil, 0
 	}
 	return g, acceptance

@@ -83,3 +83,26 @@ func TestAutoFindsALowWideTail(t *testing.T) {
 		checkMean(t, "the tail of "+target.name, chains, 2*normalMass(edge[0]))
 	}
 }
+
+// Beyond 1.5 in the first coordinate the others close in, to a neck that a line from a nearly exact mode does not enter.
+func TestGuideIsKeptFromANarrowNeck(t *testing.T) {
+	const dim = 20
+	target := knownTarget{dim: dim, logDensity: func(x, g []float64) float64 {
+		depth := max(x[0]-1.5, 0)
+		precision := math.Exp(18 * depth * depth)
+		squares := precision * vec.Dot(x[1:], x[1:])
+		vec.Affine(g, x, -precision, 0)
+		g[0] = -x[0] + 18*depth*(dim-1-squares)
+		return -x[0]*x[0]/2 + 9*(dim-1)*depth*depth - squares/2
+	}}
+	mode, guided := &ellipsoid{centre: slices.Repeat([]float64{0.001}, dim), root: identityMatrix(dim)}, 0
+	density := &countedDensity{knownTarget: target, scratch: make([]float64, dim)}
+	for seed := range uint64(40) {
+		if g, _ := fitGuide(NewEnv(t.Context(), seed, 0), density, mode); g != nil {
+			guided++
+		}
+	}
+	if guided > 2 { // a pilot run may never reach the neck
+		t.Errorf("%d of 40 chains were guided", guided)
+	}
+}

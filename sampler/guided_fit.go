@@ -37,23 +37,28 @@ type pilot struct {
 	target            Smooth
 	points, gradients []float64 // a row each
 	weights           []float64
+	// floor is the log density below which a candidate has gone over a cliff, as a divergent trajectory does.
+	floor float64
+	fell  bool
 }
 
 func (p *pilot) LogDensity(x []float64) float64 {
 	p.points, p.gradients = append(p.points, x...), append(p.gradients, x...)
-	return p.target.Gradient(x, p.gradients[len(p.gradients)-len(x):]) / pilotHeat
+	logDensity := p.target.Gradient(x, p.gradients[len(p.gradients)-len(x):])
+	p.fell = p.fell || logDensity < p.floor && !math.IsInf(logDensity, -1)
+	return logDensity / pilotHeat
 }
 
 // fitGuide runs a short chain with a guided proposal, refits that to the gradients
 // at its candidates, and repeats. It returns nil unless most candidates come to be accepted.
 func fitGuide(env *Env, target Smooth, mode *ellipsoid) (g *guidedProposal, acceptance float64) {
-	// A chain would stick in a tail that the polynomial cannot follow. A normal falls by 18.
-	if mode.leastFall(target.LogDensity, 6) < 9 {
+	if !hasLightTails(target, mode) {
 		return nil, 0
 	}
 	dim, rng := len(mode.centre), rand.New(env.Stream("guiding"))
 	g = newGuidedProposal(env, mode, guideDegree(dim))
-	p, s := &pilot{target: target}, State{X: slices.Clone(mode.centre), LogDensity: target.LogDensity(mode.centre) / pilotHeat}
+	top := target.LogDensity(mode.centre)
+	p, s := &pilot{target: target, floor: top - divergentEnergy}, State{X: slices.Clone(mode.centre), LogDensity: top / pilotHeat}
 	g.heat = pilotHeat
 	for round := range guidingRounds {
 		last := acceptance
@@ -64,10 +69,23 @@ func fitGuide(env *Env, target Smooth, mode *ellipsoid) (g *guidedProposal, acce
 			break
 		}
 	}
-	if g.heat = 1; acceptance < usefulAcceptance {
+	// A guided chain would pass by a narrow neck in silence, where Hamiltonian moves diverge and the run says so.
+	if g.heat = 1; acceptance < usefulAcceptance || p.fell {
 		return nil, 0
 	}
 	return g, acceptance
+}
+
+// hasLightTails reports whether the log density falls by 9 at six standard deviations, half as far
+// as a normal's, and goes on falling, as any concave one does. A guided chain would miss a low, wide
+// shelf, or stick there, and such a shelf can hold real mass.
+func hasLightTails(target Density, mode *ellipsoid) bool {
+	for _, distance := range []float64{6, 18, 100} {
+		if mode.leastFall(target.LogDensity, distance) < 9*(1+math.Log(distance/6)) {
+			return false
+		}
+	}
+	return true
 }
 
 // run takes n steps, and returns their mean probability of acceptance. That of each

@@ -63,3 +63,46 @@ func TestGuideIsKeptFromHeavyTailsAndBends(t *testing.T) {
 		}
 	}
 }
+
+// These are normal to the eye for four standard deviations, and have fallen by over 9 at six.
+func TestAutoFindsALowWideTail(t *testing.T) {
+	for _, target := range []knownTarget{withSecondPart(1, 0.01, 0, 100), withSecondPart(3, 0.002, 0, 20)} {
+		recipe, chains := tunedCase{target: target}.recipe(t, nil), make([][]float64, 4)
+		edge := []float64{-5}
+		target.standardise(edge)
+		for i := range chains {
+			chain := newTunedChain(t, recipe, target, 1, i)
+			for chain.settle(); len(chains[i]) < 5000; chain.step() {
+				outside := 0.0
+				if math.Abs(chain.state.X[0]) > 5 {
+					outside = 1
+				}
+				chains[i] = append(chains[i], outside)
+			}
+		}
+		checkMean(t, "the tail of "+target.name, chains, 2*normalMass(edge[0]))
+	}
+}
+
+// Beyond 1.5 in the first coordinate the others close in, to a neck that a line from a nearly exact mode does not enter.
+func TestGuideIsKeptFromANarrowNeck(t *testing.T) {
+	const dim = 20
+	target := knownTarget{dim: dim, logDensity: func(x, g []float64) float64 {
+		depth := max(x[0]-1.5, 0)
+		precision := math.Exp(18 * depth * depth)
+		squares := precision * vec.Dot(x[1:], x[1:])
+		vec.Affine(g, x, -precision, 0)
+		g[0] = -x[0] + 18*depth*(dim-1-squares)
+		return -x[0]*x[0]/2 + 9*(dim-1)*depth*depth - squares/2
+	}}
+	mode, guided := &ellipsoid{centre: slices.Repeat([]float64{0.001}, dim), root: identityMatrix(dim)}, 0
+	density := &countedDensity{knownTarget: target, scratch: make([]float64, dim)}
+	for seed := range uint64(40) {
+		if g, _ := fitGuide(NewEnv(t.Context(), seed, 0), density, mode); g != nil {
+			guided++
+		}
+	}
+	if guided > 2 { // a pilot run may never reach the neck
+		t.Errorf("%d of 40 chains were guided", guided)
+	}
+}

@@ -1,6 +1,10 @@
 package dist
 
-import "math"
+import (
+	"math"
+
+	"github.com/hastings/hastings/internal/special"
+)
 
 // Domain is the set of values that a parameter may take. None holds NaN or an infinity.
 type Domain int
@@ -31,7 +35,7 @@ func (d Domain) Contains(x float64) bool {
 	case Count:
 		return isCount(x)
 	default:
-		return isFinite(x)
+		return special.IsFinite(x)
 	}
 }
 
@@ -47,7 +51,6 @@ func (d Domain) String() string {
 	}[d]
 }
 
-func isFinite(x float64) bool      { return math.Abs(x) <= math.MaxFloat64 }
 func isPositive(x float64) bool    { return x > 0 && x <= math.MaxFloat64 }
 func isNonNegative(x float64) bool { return x >= 0 && x <= math.MaxFloat64 }
 func isProbability(x float64) bool { return x >= 0 && x <= 1 }

@@ -30,7 +30,7 @@ func checkFit(t *testing.T, what string, d Univariate, n int, draw func() float6
 		if !d.Discrete() && math.Abs(x) < 1e-300 {
 			x = 1e-300
 		}
-		if !d.Discrete() && upper-x < 1e-13*math.Abs(upper) && isFinite(upper) {
+		if !d.Discrete() && upper-x < 1e-13*math.Abs(upper) && special.IsFinite(upper) {
 			x = upper - 1e-13*math.Abs(upper)
 		}
 		if count := float64(n) * math.Exp(d.LogCDF(x)); count-reached >= 10 && float64(n)-count >= 10 {
@@ -41,7 +41,7 @@ func checkFit(t *testing.T, what string, d Univariate, n int, draw func() float6
 	observed := make([]float64, len(expected))
 	for i := range n {
 		x := draw()
-		if i < 5000 && !isFinite(d.LogDensity(x)) {
+		if i < 5000 && !special.IsFinite(d.LogDensity(x)) {
 			t.Errorf("%s: the draw %v has log density %v", what, x, d.LogDensity(x))
 			return
 		}

@@ -134,7 +134,7 @@ func incoherence(d Parametric, params []float64) string {
 		previous = below
 	}
 	median, draw := d.Quantile(0.5), d.Rand(rng)
-	if strict && !(median >= lower && median <= upper && draw >= lower && draw <= upper && isFinite(draw)) {
+	if strict && !(median >= lower && median <= upper && draw >= lower && draw <= upper && special.IsFinite(draw)) {
 		return fmt.Sprintf("the median is %v and a draw is %v", median, draw)
 	}
 	if x := RandBetween(rng, d, 0.5, 2); x < 0.5 || x > 2 {
@@ -149,7 +149,7 @@ func incoherence(d Parametric, params []float64) string {
 func TestGeneratorsReturnOnAnyInput(t *testing.T) {
 	rng, dst := seeded(), make([]float64, 2)
 	for _, a := range awkward {
-		if x := GammaRand(rng, a); isPositive(x) != isPositive(a) || isFinite(LogGammaRand(rng, a)) != isPositive(a) {
+		if x := GammaRand(rng, a); isPositive(x) != isPositive(a) || special.IsFinite(LogGammaRand(rng, a)) != isPositive(a) {
 			t.Errorf("GammaRand(%v) = %v", a, x)
 		}
 		for _, b := range awkward {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/hastings/hastings/internal/special"
 	"github.com/hastings/hastings/internal/vec"
 )
 
@@ -53,7 +54,7 @@ func newEllipse(s spec, centre, matrix Arg) (ellipse, error) {
 		SolveLowerT(l, n, column)
 		e.precision = append(e.precision, column...)
 	}
-	if !isFinite(sum(e.precision)) {
+	if !special.IsFinite(sum(e.precision)) {
 		return ellipse{}, paramErrorf(s.name, matrix.Name, "%s is too close to singular to invert", matrix.Name)
 	}
 	return e.clone(), nil

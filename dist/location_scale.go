@@ -1,5 +1,7 @@
 package dist
 
+import "github.com/hastings/hastings/internal/special"
+
 // locationScale is embedded in a family of the form X = location + scale·Z.
 type locationScale struct {
 	continuous
@@ -12,7 +14,7 @@ func (d *locationScale) Set(params []float64) bool {
 		return false
 	}
 	d.location, d.scale = params[0], params[1]
-	return isFinite(d.location) && isPositive(d.scale)
+	return special.IsFinite(d.location) && isPositive(d.scale)
 }
 
 func (d *locationScale) Support() (lower, upper float64) { return -inf, inf }

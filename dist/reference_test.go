@@ -67,7 +67,7 @@ func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
 
 // near reports whether got is within tolerance of want, relative to want if that is above 1.
 func near(got, want, tolerance float64) bool {
-	return got == want || isFinite(want) && math.Abs(got-want) <= tolerance*max(1, math.Abs(want))
+	return got == want || special.IsFinite(want) && math.Abs(got-want) <= tolerance*max(1, math.Abs(want))
 }
 
 func checkNear(t *testing.T, what string, got, want, tolerance float64) {

@@ -81,8 +81,6 @@ func identityMatrix(dim int) []float64 {
 	return m
 }
 
-func isFiniteNumber(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
-
 // centreRows subtracts the mean row from each row of length d.
 func centreRows(rows []float64, d int) {
 	n, mean := len(rows)/d, make([]float64, d)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hastings/hastings/dist"
+	"github.com/hastings/hastings/internal/special"
 	"github.com/hastings/hastings/internal/vec"
 )
 
@@ -259,7 +260,7 @@ func (k *tunedWalk) ellipsoid() *ellipsoid {
 
 // lowerRoot overwrites a covariance with its Cholesky factor, and reports whether that is finite.
 func lowerRoot(covariance []float64, dim int) bool {
-	return dist.Cholesky(covariance, dim) && isFiniteNumber(vec.Sum(covariance))
+	return dist.Cholesky(covariance, dim) && special.IsFinite(vec.Sum(covariance))
 }
 
 // price estimates the cost of an effective draw, and of one step, in evaluations.

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/hastings/hastings/dist"
+	"github.com/hastings/hastings/internal/special"
 )
 
 // newSource gives one chain its own copy of a caller's proposal in dim dimensions.
@@ -48,7 +49,7 @@ func prepareCandidates(move Move, space Space) (*Recipe, error) {
 	}
 	return &Recipe{Name: name, New: func(_ *Env, density Density, start []float64) (Kernel, error) {
 		source := newSource(move.Proposal, space.Dim())
-		if !isFiniteNumber(source.LogDensity(start)) {
+		if !special.IsFinite(source.LogDensity(start)) {
 			return nil, Refuse("starts", "the chain could never leave %s, which is not inside the support of the proposal %v",
 				space.describePoint(start), move.Proposal)
 		}

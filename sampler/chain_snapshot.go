@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 // Snapshot is all that a chain needs to go on exactly as it would have, and to be
@@ -164,9 +166,9 @@ func (p *place) restore(chain *Chain) bool {
 	}
 	copy(chain.State.X, p.x)
 	now, then := chain.logDensity(p.x), p.logDensity
-	if !isFiniteNumber(then) {
+	if !special.IsFinite(then) {
 		// An exact draw can land on a bound, and some targets give no density.
-		return math.IsNaN(now) == math.IsNaN(then) && !isFiniteNumber(now)
+		return math.IsNaN(now) == math.IsNaN(then) && !special.IsFinite(now)
 	}
 	return math.Abs(now-then) <= 1e-3+1e-9*math.Abs(then)
 }

@@ -3,6 +3,8 @@ package sampler
 import (
 	"math"
 	"slices"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 // A chart maps a kernel's coordinates z to some coordinates of a point x.
@@ -47,7 +49,7 @@ func (t *densityTarget) newChart(coords []int, unconstrained bool) (chart, Space
 }
 
 func (c *chart) transforms() bool {
-	return slices.ContainsFunc(c.lower, isFiniteNumber) || slices.ContainsFunc(c.upper, isFiniteNumber)
+	return slices.ContainsFunc(c.lower, special.IsFinite) || slices.ContainsFunc(c.upper, special.IsFinite)
 }
 
 // hold fixes the share of a simplex that the chart's coordinates have in x.
@@ -67,7 +69,7 @@ func (c *chart) toOriginal(z, x []float64) (logJacobian float64) {
 	}
 	for j, i := range c.coords {
 		lower, upper := c.lower[j], c.upper[j]
-		switch hasLower, hasUpper := isFiniteNumber(lower), isFiniteNumber(upper); {
+		switch hasLower, hasUpper := special.IsFinite(lower), special.IsFinite(upper); {
 		case hasLower && hasUpper:
 			// Measuring from the nearer bound keeps the digits there.
 			odds := math.Exp(-math.Abs(z[j]))
@@ -107,7 +109,7 @@ func (c *chart) toSimplex(z, x []float64) (logJacobian float64) {
 func (c *chart) toFree(x, z []float64) {
 	for j := range z {
 		value, lower, upper := x[c.coords[j]], c.lower[j], c.upper[j]
-		switch hasLower, hasUpper := isFiniteNumber(lower), isFiniteNumber(upper); {
+		switch hasLower, hasUpper := special.IsFinite(lower), special.IsFinite(upper); {
 		case c.simplex:
 			z[j] = math.Log(value) - math.Log(x[c.coords[len(z)]])
 		case hasLower && hasUpper:
@@ -132,7 +134,7 @@ func (c *chart) pullBack(z, x, gradX, gradZ []float64) {
 	}
 	for j := range z {
 		i, lower, upper := c.coords[j], c.lower[j], c.upper[j]
-		switch hasLower, hasUpper := isFiniteNumber(lower), isFiniteNumber(upper); {
+		switch hasLower, hasUpper := special.IsFinite(lower), special.IsFinite(upper); {
 		case c.simplex:
 			gradZ[j] = x[i]*gradX[i] + 1 - along*x[i]/c.total
 		case hasLower && hasUpper:

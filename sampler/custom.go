@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hastings/hastings/dist"
+	"github.com/hastings/hastings/internal/special"
 )
 
 // Custom is a [Target] that a Go program states. A point x holds the elements of
@@ -112,7 +113,7 @@ func (t *densityTarget) declare(p Parameter) error {
 		return Refuse("target", "the variable name %q is empty or used twice", p.Name)
 	case len(p.Dims) > 0 && slices.Min(p.Dims) < 1:
 		return Refuse("target", "the dimensions %v of %s are not all positive", p.Dims, p.Name)
-	case !(lower < upper || p.Integer && lower == upper && isFiniteNumber(lower)):
+	case !(lower < upper || p.Integer && lower == upper && special.IsFinite(lower)):
 		return Refuse("target", "the bounds %g and %g leave %s no values", lower, upper, p.Name)
 	}
 	v := Variable{Name: p.Name, Dims: p.Dims}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 // densityTarget is a target that is known only by its density: a distribution, or
@@ -70,11 +72,13 @@ func (t *densityTarget) newDensity(env *Env) *plainDensity {
 	return d
 }
 
-func (s Space) bounded(i int) bool { return isFiniteNumber(s.Lower[i]) || isFiniteNumber(s.Upper[i]) }
+func (s Space) bounded(i int) bool {
+	return special.IsFinite(s.Lower[i]) || special.IsFinite(s.Upper[i])
+}
 
 // holds reports whether coordinate i can take the value.
 func (s Space) holds(i int, value float64) bool {
-	return value >= s.Lower[i] && value <= s.Upper[i] && isFiniteNumber(value) && (!s.Integer[i] || value == math.Floor(value))
+	return value >= s.Lower[i] && value <= s.Upper[i] && special.IsFinite(value) && (!s.Integer[i] || value == math.Floor(value))
 }
 
 func (d *plainDensity) admits(x []float64) bool {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 const (
@@ -122,7 +124,7 @@ func scatterWithin(space Space, rng *rand.Rand, x []float64, attempt int) {
 	}
 	for i := range x {
 		lower, upper, z := space.Lower[i], space.Upper[i], 4*rng.Float64()-2
-		switch hasLower, hasUpper := isFiniteNumber(lower), isFiniteNumber(upper); {
+		switch hasLower, hasUpper := special.IsFinite(lower), special.IsFinite(upper); {
 		case hasLower && hasUpper:
 			x[i] = lower + (upper-lower)/(1+magnitude*math.Exp(z))
 		case hasLower:

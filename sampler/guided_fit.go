@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hastings/hastings/dist"
+	"github.com/hastings/hastings/internal/special"
 	"github.com/hastings/hastings/internal/vec"
 )
 
@@ -97,7 +98,7 @@ func (p *pilot) run(rng *rand.Rand, g *guidedProposal, s *State, n int) (accepta
 		var t Transition
 		_ = mh.Step(rng, s, &t) // it cannot fail
 		acceptance += t.Acceptance / float64(n)
-		if kept := len(p.weights) * dim; t.Acceptance > 0 && isFiniteNumber(vec.Sum(p.gradients[kept:])) {
+		if kept := len(p.weights) * dim; t.Acceptance > 0 && special.IsFinite(vec.Sum(p.gradients[kept:])) {
 			p.weights = append(p.weights, t.Acceptance)
 		} else {
 			p.points, p.gradients = p.points[:kept], p.gradients[:kept]
@@ -160,7 +161,7 @@ func ridgeRegression(dst, predictors, responses []float64, n int) bool {
 			dst[k*outputs+j] = c
 		}
 	}
-	return isFiniteNumber(vec.Sum(dst))
+	return special.IsFinite(vec.Sum(dst))
 }
 
 // shape is the normal nearest to the points in Fisher divergence, or nil if there is none.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hastings/hastings/diag"
+	"github.com/hastings/hastings/internal/special"
 )
 
 const (
@@ -129,7 +130,7 @@ func sortedValues(chains []MarginalChain) (values []float64) {
 	for _, c := range chains {
 		values = append(values, c.Values...)
 	}
-	values = slices.DeleteFunc(values, func(v float64) bool { return !isFiniteNumber(v) })
+	values = slices.DeleteFunc(values, func(v float64) bool { return !special.IsFinite(v) })
 	slices.Sort(values)
 	return values
 }

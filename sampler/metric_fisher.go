@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/hastings/hastings/internal/special"
 	"github.com/hastings/hastings/internal/vec"
 )
 
@@ -42,7 +43,7 @@ func (f *fisherSample) fit(oldScale []float64, rank int) *metric {
 	for i, old := range oldScale {
 		sd := math.Sqrt(spread[i] / float64(f.size()))
 		scale[i] = min(math.Sqrt(math.Sqrt(spread[i])/math.Sqrt(steepness[i])), maxScaleGrowth*max(old, sd))
-		if !(scale[i] > 0 && isFiniteNumber(scale[i])) {
+		if !(scale[i] > 0 && special.IsFinite(scale[i])) {
 			scale[i] = old
 		}
 	}
@@ -55,7 +56,7 @@ func (f *fisherSample) fit(oldScale []float64, rank int) *metric {
 		// and with that undone the correlations are seen more sharply.
 		basis := f.worstDirections(rank)
 		for range 2 {
-			if change := f.scalesOutside(scale, basis); change < 0.002 || !isFiniteNumber(change) {
+			if change := f.scalesOutside(scale, basis); change < 0.002 || !special.IsFinite(change) {
 				break
 			}
 			f.rescale(m, scale)
@@ -192,7 +193,7 @@ func ridgedCovariance(rows *mat.Dense) *mat.SymDense {
 // the trace of Σ G. With G = R'R, that Σ is R⁻¹ (R X R')^½ R⁻ᵀ.
 func geometricMean(x, g *mat.SymDense) (values []float64, vectors *mat.Dense, trace float64, ok bool) {
 	var factor mat.Cholesky
-	if !isFiniteNumber(x.Trace()*g.Trace()) || !factor.Factorize(g) {
+	if !special.IsFinite(x.Trace()*g.Trace()) || !factor.Factorize(g) {
 		return nil, nil, 0, false
 	}
 	var inner, half mat.Dense

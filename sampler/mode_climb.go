@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hastings/hastings/internal/special"
 	"github.com/hastings/hastings/internal/vec"
 )
 
@@ -187,7 +188,7 @@ func (c *climber) advance(m *metric, direction []float64, slope float64, next, g
 		m.pull(force, gradient)
 		along := vec.Dot(force, direction)
 		switch {
-		case !(height >= c.height+1e-4*length*slope) || !isFiniteNumber(height+vec.Sum(force)):
+		case !(height >= c.height+1e-4*length*slope) || !special.IsFinite(height+vec.Sum(force)):
 			long = length
 			length = short + (long-short)/5
 		case along > eased*slope && math.IsInf(long, 1) && try < tries-1:

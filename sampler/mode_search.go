@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync/atomic"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 const (
@@ -56,7 +58,7 @@ func (m *modeSearch) approach(env *Env, target Density, scatter Disperser, dim, 
 	return remembered(&m.climbs[i].approach, func() *peak {
 		rng, x := rand.New(env.CommonStream(fmt.Sprint("mode search ", i))), make([]float64, dim)
 		for range 20 {
-			if scatter.Disperse(rng, x); isFiniteNumber(target.LogDensity(x)) {
+			if scatter.Disperse(rng, x); special.IsFinite(target.LogDensity(x)) {
 				return approach(target, tamed(target, x))
 			}
 		}
@@ -68,7 +70,7 @@ func (m *modeSearch) approach(env *Env, target Density, scatter Disperser, dim, 
 // returns nil if there was no start, or if the climb is seen to lead to a known mode.
 func (m *modeSearch) pursue(env *Env, target Density, scatter Disperser, dim, i int, known []*peak) *peak {
 	p := m.approach(env, target, scatter, dim, i)
-	if !isFiniteNumber(p.height) || slices.ContainsFunc(known, func(k *peak) bool { return k.holds(p) }) {
+	if !special.IsFinite(p.height) || slices.ContainsFunc(known, func(k *peak) bool { return k.holds(p) }) {
 		return nil
 	}
 	return remembered(&m.climbs[i].onward, func() *peak { return p.onward(target) })

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hastings/hastings/dist"
+	"github.com/hastings/hastings/internal/special"
 )
 
 // Prepare checks a move against a space, and returns the recipe for its kernel.
@@ -60,9 +61,9 @@ func (m Move) checkRanges() error {
 	switch {
 	case !(m.TargetAcceptance >= 0 && m.TargetAcceptance < 1):
 		return Refuse("target_acceptance", "%v is not between 0 and 1", m.TargetAcceptance)
-	case m.SliceWidth < 0 || !isFiniteNumber(m.SliceWidth):
+	case m.SliceWidth < 0 || !special.IsFinite(m.SliceWidth):
 		return Refuse("slice_width", "%v is not a positive width", m.SliceWidth)
-	case m.LogConstant != nil && !isFiniteNumber(*m.LogConstant):
+	case m.LogConstant != nil && !special.IsFinite(*m.LogConstant):
 		return Refuse("envelope_constant", "%v is not positive and finite", math.Exp(*m.LogConstant))
 	case !allFiniteNumbers(m.Centre):
 		return Refuse("centre", "%v is not finite", m.Centre)
@@ -178,5 +179,5 @@ func prepareSlice(move Move, space Space) *Recipe {
 }
 
 func allFiniteNumbers(xs []float64) bool {
-	return !slices.ContainsFunc(xs, func(x float64) bool { return !isFiniteNumber(x) })
+	return !slices.ContainsFunc(xs, func(x float64) bool { return !special.IsFinite(x) })
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"sync/atomic"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 // maxCandidates is how many rejections in a row show an envelope to be hopeless.
@@ -27,7 +29,7 @@ func (e *scaledEnvelope) try(rng *rand.Rand, y []float64) (logF, logCH float64, 
 	e.h.Rand(rng, y)
 	logF, logCH = e.f.LogDensity(y), e.logC+e.h.LogDensity(y)
 	// h is 0 at its own draw only if rounding has put that on an edge.
-	return logF, logCH, isFiniteNumber(logCH) && logF-logCH > -rng.ExpFloat64()
+	return logF, logCH, special.IsFinite(logCH) && logF-logCH > -rng.ExpFloat64()
 }
 
 // roundingSlack is how far the difference of two log densities may be off.

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/hastings/hastings/internal/special"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -99,11 +100,11 @@ func (s *ratioSearch) consider() float64 {
 		return math.Inf(-1)
 	}
 	logF, logH := s.f.LogDensity(s.x), s.h.LogDensity(s.x)
-	if !isFiniteNumber(logF) || !(logH < math.Inf(1)) {
+	if !special.IsFinite(logF) || !(logH < math.Inf(1)) {
 		return math.Inf(-1)
 	}
 	ratio := logF - logH
-	if isFiniteNumber(ratio) {
+	if special.IsFinite(ratio) {
 		ratio -= roundingSlack(logF, logH)
 	}
 	if ratio > s.highest {

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math"
 	"slices"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 const (
@@ -151,7 +153,7 @@ func (s *survey) turns(j int, sign float64) bool {
 	}
 	log := s.knots[j].log
 	left, right := sign*(log-s.knots[j-1].log), sign*(log-s.knots[j+1].log)
-	return left >= 0 && right >= 0 && isFiniteNumber(log) && max(left, right) > s.flatness+roundingSlack(log, 0)
+	return left >= 0 && right >= 0 && special.IsFinite(log) && max(left, right) > s.flatness+roundingSlack(log, 0)
 }
 
 // midpoint halves a strip, on the log scale if it spans orders of magnitude.

@@ -33,10 +33,10 @@ func prepareTuned(move Move, space Space, warmup *int) (*Recipe, error) {
 		recipe.New = func(env *Env, density Density, start []float64) (Kernel, error) {
 			return r.newWalk(env, density, start, r.length), nil
 		}
-	case r.smooth && (space.Conditional || dim > maxTailoredDim):
+	case r.smooth && (space.Conditional || dim > maxModeDim):
 		recipe.Name = "Hamiltonian Monte Carlo, with a metric learnt from draws and gradients"
 	case r.smooth:
-		recipe.Name = "Hamiltonian Monte Carlo or a tailored independence proposal, whichever does better in warm-up"
+		recipe.Name = "Hamiltonian Monte Carlo or a fitted proposal, whichever does better in warm-up"
 	case space.Conditional || r.integer || dim > maxDenseWalk:
 		recipe.Name = "slice sampling of each coordinate in turn"
 		recipe.New = func(_ *Env, density Density, _ []float64) (Kernel, error) { return r.newSlice(density), nil }

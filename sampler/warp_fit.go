@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hastings/hastings/internal/special"
 	"github.com/hastings/hastings/internal/vec"
 )
 
@@ -74,7 +75,7 @@ func (p *profile) height(distance float64) float64 {
 	height := p.target.Gradient(x, gradient)
 	vec.MatVec(step, normal.root, gradient)
 	vec.AddScaled(step, -vec.Dot(step, p.along), p.along)
-	if gain := vec.Dot(step, step) / 2; gain > 0.2 && isFiniteNumber(gain) {
+	if gain := vec.Dot(step, step) / 2; gain > 0.2 && special.IsFinite(gain) {
 		vec.Add(z, z, step)
 		normal.place(x, z)
 		height = max(height, p.target.LogDensity(x))

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 // scale maps values to evenly spaced units.
@@ -144,7 +146,7 @@ type countScale struct{ linearScale }
 func (countScale) ticks(from, to float64, n int) []float64 { return multiples(from, to, n, 1) }
 
 func (a axis) at(v float64) float64 {
-	if length := a.high - a.low; finite(length) {
+	if length := a.high - a.low; special.IsFinite(length) {
 		return (a.scale.forward(v) - a.low) / length
 	}
 	return (a.scale.forward(v)/2 - a.low/2) / (a.high/2 - a.low/2)

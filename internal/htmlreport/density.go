@@ -3,6 +3,8 @@ package htmlreport
 import (
 	"math"
 	"slices"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 const (
@@ -59,7 +61,7 @@ func (v *value) distribution(t *truth) *plot {
 }
 
 func heightAxis(top float64) axis {
-	if !(top > 0) || !finite(top) {
+	if !(top > 0) || !special.IsFinite(top) {
 		top = 1
 	}
 	return newAxis(linearScale{}, 0, min(1.06*top, math.MaxFloat64), 3, 0)

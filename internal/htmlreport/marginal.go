@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	pb "github.com/hastings/hastings/gen/hastings/v1"
+	"github.com/hastings/hastings/internal/special"
 )
 
 // marginal draws a density that the server averaged from full conditionals.
 func marginal(m *pb.Marginal) *plot {
 	order := make([]int, 0, len(m.Grid))
 	for i := range m.Grid {
-		if finite(m.Grid[i]) && finite(m.Density[i]) {
+		if special.IsFinite(m.Grid[i]) && special.IsFinite(m.Density[i]) {
 			order = append(order, i)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hastings/hastings/diag"
 	"github.com/hastings/hastings/internal/report"
+	"github.com/hastings/hastings/internal/special"
 )
 
 const (
@@ -78,7 +79,7 @@ func (c valueChain) spans(column, group int) (path, reach layer, diverged []floa
 		for i := from; i < to; i++ {
 			least, most = lower(least, low[i]), higher(most, high[i])
 		}
-		if finite(least) {
+		if special.IsFinite(least) {
 			reach.x, reach.y, reach.y2 = append(reach.x, iteration), append(reach.y, least), append(reach.y2, most)
 		}
 		if slices.Contains(c.diverged[from:to], true) {
@@ -146,7 +147,7 @@ const (
 func (v *value) autocorrelation() *plot {
 	draws := float64(len(v.chains[0].kept) * v.stride)
 	reach := leastLags
-	if memory := draws * float64(len(v.chains)) / v.EssBulk; finite(memory) {
+	if memory := draws * float64(len(v.chains)) / v.EssBulk; special.IsFinite(memory) {
 		reach = max(reach, int(min(3*memory, draws/4)))
 	}
 	// Thinned draws cannot show short lags, but the opening of the chain can.

@@ -8,6 +8,7 @@ import (
 	"github.com/hastings/hastings/diag"
 	pb "github.com/hastings/hastings/gen/hastings/v1"
 	"github.com/hastings/hastings/internal/report"
+	"github.com/hastings/hastings/internal/special"
 )
 
 // worstFirst sorts the values. Those that are fixed may rightly stay put.
@@ -64,7 +65,7 @@ func overview(values []*pb.Statistics) *plot {
 	leastESS, mostESS, leastRHat, mostRHat := diag.GoodESS/2.0, diag.GoodESS*2.0, 1.0, 2*diag.GoodRHat-1
 	for _, s := range values[:min(len(values), mostMapped)] {
 		ess, l := lower(s.EssBulk, s.EssTail), &good
-		if !finite(ess) || !finite(s.Rhat) {
+		if !special.IsFinite(ess) || !special.IsFinite(s.Rhat) {
 			continue
 		}
 		if poorESS(ess) || poorRHat(s.Rhat) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	pb "github.com/hastings/hastings/gen/hastings/v1"
+	"github.com/hastings/hastings/internal/special"
 )
 
 const (
@@ -122,7 +123,7 @@ func (c *chainRecord) add(row []float64) {
 	c.draws++
 	last := len(c.first) - c.values
 	for j, v := range row {
-		if !finite(v) {
+		if !special.IsFinite(v) {
 			c.nonFinite[j]++
 		} else if c.stride > 1 {
 			c.low[last+j], c.high[last+j] = lower(c.low[last+j], v), higher(c.high[last+j], v)
@@ -173,11 +174,9 @@ func (c *chainRecord) column(rows []float64, j int) []float64 {
 	return picked
 }
 
-func finite(v float64) bool { return v-v == 0 }
-
 // lower is the lesser of two numbers, of those that are finite.
 func lower(a, b float64) float64 {
-	if finite(b) && (b < a || !finite(a)) {
+	if special.IsFinite(b) && (b < a || !special.IsFinite(a)) {
 		return b
 	}
 	return a

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 // LogDensity gives a univariate target's log density, up to a constant, at some points.
@@ -47,7 +49,7 @@ func newTruth(v *value, logDensity LogDensity) (*truth, error) {
 			}
 		}
 		slices.Sort(points)
-		points = slices.DeleteFunc(slices.Compact(points), func(x float64) bool { _, known := logs[x]; return known || !finite(x) })
+		points = slices.DeleteFunc(slices.Compact(points), func(x float64) bool { _, known := logs[x]; return known || !special.IsFinite(x) })
 		values, err := logDensity(points)
 		if err != nil {
 			return nil, err
@@ -105,7 +107,7 @@ func (t *truth) integrate(logs map[float64]float64) {
 	t.density, t.below = make([]float64, len(t.x)), make([]float64, len(t.x))
 	total := 0.0
 	for i, x := range t.x {
-		if log := logs[x]; finite(log) {
+		if log := logs[x]; special.IsFinite(log) {
 			t.density[i] = math.Exp(log - peak)
 		}
 		if i > 0 {
@@ -128,7 +130,7 @@ func (t *truth) refine(logs map[float64]float64) (points []float64, uncertain fl
 			return false
 		}
 		left, right := logs[t.x[i]]-logs[t.x[i-1]], logs[t.x[i]]-logs[t.x[i+1]]
-		return left >= 0 && right >= 0 && finite(left+right) && left+right > 1
+		return left >= 0 && right >= 0 && special.IsFinite(left+right) && left+right > 1
 	}
 	for i := 1; i < len(t.x); i++ {
 		a, b := t.x[i-1], t.x[i]
@@ -140,7 +142,7 @@ func (t *truth) refine(logs map[float64]float64) (points []float64, uncertain fl
 			continue
 		}
 		for k := 1.0; k < pieces; k++ {
-			if ratio := b / a; finite(ratio) && ratio > 0 && (ratio > 2 || ratio < 0.5) {
+			if ratio := b / a; special.IsFinite(ratio) && ratio > 0 && (ratio > 2 || ratio < 0.5) {
 				points = append(points, a*math.Pow(ratio, k/pieces))
 			} else {
 				points = append(points, a+(b-a)*k/pieces)

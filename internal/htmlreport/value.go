@@ -6,6 +6,7 @@ import (
 
 	"github.com/hastings/hastings/diag"
 	pb "github.com/hastings/hastings/gen/hastings/v1"
+	"github.com/hastings/hastings/internal/special"
 )
 
 // value is the recorded draws of one column.
@@ -54,7 +55,7 @@ func (r *Record) value(column int, statistics *pb.Statistics) *value {
 }
 
 func finiteOnly(draws []float64) []float64 {
-	return slices.DeleteFunc(draws, func(x float64) bool { return !finite(x) })
+	return slices.DeleteFunc(draws, func(x float64) bool { return !special.IsFinite(x) })
 }
 
 // extremes gives the least and the greatest draw of a column in each span.

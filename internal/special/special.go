@@ -7,6 +7,17 @@ import "math"
 // LogSqrt2Pi is the log of the normal density's constant.
 const LogSqrt2Pi = 0.91893853320467274178032973640562
 
+// IsFinite reports whether x is neither infinite nor NaN.
+func IsFinite(x float64) bool { return x-x == 0 }
+
+// Product multiplies as BUGS does: a zero factor wins over NaN and infinity.
+func Product(a, b float64) float64 {
+	if a == 0 || b == 0 {
+		return 0
+	}
+	return a * b
+}
+
 // Log is math.Log, whose amd64 version takes every subnormal number for about 1e-308.
 func Log(x float64) float64 {
 	if x < 0x1p-1022 {

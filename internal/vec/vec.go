@@ -11,15 +11,11 @@ package vec
 
 //go:generate go run -C gen . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -absent ../avx2_absent.go -pkg vec
 
-import "math"
+import (
+	"math"
 
-// times is a product in which a zero factor wins over NaN and infinity.
-func times(a, b float64) float64 {
-	if a == 0 || b == 0 {
-		return 0
-	}
-	return a * b
-}
+	"github.com/hastings/hastings/internal/special"
+)
 
 // Fill sets every element of dst to c.
 func Fill(dst []float64, c float64) {
@@ -72,7 +68,7 @@ func Mul(dst, a, b []float64) {
 		return
 	}
 	for i := range dst {
-		dst[i] = times(a[i], b[i])
+		dst[i] = special.Product(a[i], b[i])
 	}
 }
 
@@ -105,7 +101,7 @@ func AddProduct(dst, a, b []float64) {
 		return
 	}
 	for i := range dst {
-		dst[i] += times(a[i], b[i])
+		dst[i] += special.Product(a[i], b[i])
 	}
 }
 
@@ -162,7 +158,7 @@ func Dot(a, b []float64) (sum float64) {
 		}
 	}
 	for i := range a {
-		sum += times(a[i], b[i])
+		sum += special.Product(a[i], b[i])
 	}
 	return sum
 }

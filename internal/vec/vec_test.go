@@ -29,10 +29,10 @@ var elementwise = []struct {
 	{"Affine", 0, func(d, a, _ []float64) { Affine(d, a, 0.5, 3) }, func(_, a, _ float64) float64 { return a/2 + 3 }},
 	{"Add", 0, Add, func(_, a, b float64) float64 { return a + b }},
 	{"Sub", 0, Sub, func(_, a, b float64) float64 { return a - b }},
-	{"Mul", 0, Mul, func(_, a, b float64) float64 { return times(a, b) }},
+	{"Mul", 0, Mul, func(_, a, b float64) float64 { return special.Product(a, b) }},
 	{"PlainMul", 0, PlainMul, func(_, a, b float64) float64 { return a * b }},
 	{"Div", 0, Div, func(_, a, b float64) float64 { return a / b }},
-	{"AddProduct", 0, AddProduct, func(d, a, b float64) float64 { return d + float64(times(a, b)) }},
+	{"AddProduct", 0, AddProduct, func(d, a, b float64) float64 { return d + float64(special.Product(a, b)) }},
 	{"AddScaled", 0, func(d, a, _ []float64) { AddScaled(d, -1, a) }, func(d, a, _ float64) float64 { return d - a }},
 	{"Reciprocal", 0, func(d, a, _ []float64) { Reciprocal(d, a) }, func(_, a, _ float64) float64 { return 1 / a }},
 	{"Sqrt", 0, func(d, a, _ []float64) { Sqrt(d, a) }, func(_, a, _ float64) float64 { return math.Sqrt(a) }},
@@ -147,7 +147,7 @@ func TestReductionsMatchTermByTerm(t *testing.T) {
 		term  func(a, b float64) float64
 	}{
 		{"Sum", 0, func(a, _ []float64) float64 { return Sum(a) }, func(a, _ float64) float64 { return a }},
-		{"Dot", 0, Dot, times},
+		{"Dot", 0, Dot, special.Product},
 		{"SumLog", 1, func(a, _ []float64) float64 { return SumLog(a) }, func(a, _ float64) float64 { return special.Log(a) }},
 		{"SumSoftplus", 0, func(a, _ []float64) float64 { return SumSoftplus(a) }, func(a, _ float64) float64 { return special.LogAddExp(a, 0) }},
 		{"SumSoftplusSlope", 0, func(a, b []float64) float64 { return SumSoftplusSlope(b, a) }, func(a, _ float64) float64 { return special.LogAddExp(a, 0) }},

@@ -3,6 +3,8 @@ package expr
 import (
 	"math"
 	"slices"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 // Binary applies a binary operation.
@@ -41,8 +43,8 @@ func (g *Graph) Mul(a, b Expr) Expr {
 	}
 	switch {
 	case b.IsConst():
-		return Const(Product(a.Offset, b.Offset))
-	case a.IsConst() && finite(a.Offset):
+		return Const(special.Product(a.Offset, b.Offset))
+	case a.IsConst() && special.IsFinite(a.Offset):
 		return b.Times(a.Offset)
 	case a == b:
 		return g.Square(a)

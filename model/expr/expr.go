@@ -6,7 +6,11 @@
 // program turns a part of it into array operations.
 package expr
 
-import "math"
+import (
+	"math"
+
+	"github.com/hastings/hastings/internal/special"
+)
 
 // ID names a node. A node's arguments have smaller IDs than it has, and no node has ID 0.
 type ID int32
@@ -36,7 +40,7 @@ func (e Expr) IsBare() bool { return e.Node != 0 && e.Scale == 1 && e.Offset == 
 // Plus returns e + c.
 func (e Expr) Plus(c float64) Expr {
 	e.Offset += c
-	if !finite(e.Offset) {
+	if !special.IsFinite(e.Offset) {
 		return Const(e.Offset)
 	}
 	return e
@@ -60,14 +64,4 @@ func (e Expr) Neg() Expr { return e.Times(-1) }
 // Complement returns 1 - e.
 func (e Expr) Complement() Expr { return e.Neg().Plus(1) }
 
-// Product multiplies as BUGS does: a zero factor wins over NaN and infinity.
-func Product(a, b float64) float64 {
-	if a == 0 || b == 0 {
-		return 0
-	}
-	return a * b
-}
-
-func finite(x float64) bool { return x-x == 0 }
-
-func whole(x float64) bool { return x == math.Trunc(x) && finite(x) }
+func whole(x float64) bool { return x == math.Trunc(x) && special.IsFinite(x) }

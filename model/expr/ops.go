@@ -158,14 +158,16 @@ type Binary struct {
 
 // Binaries describes each binary operation.
 var Binaries = [opCount]Binary{
-	Mul: {Value: Product, Slopes: func(a, b, _ float64) (float64, float64) { return b, a }},
+	Mul: {Value: special.Product, Slopes: func(a, b, _ float64) (float64, float64) { return b, a }},
 	Div: {
 		Value:  func(a, b float64) float64 { return a / b },
 		Slopes: func(_, b, y float64) (float64, float64) { return 1 / b, -y / b }, Values: vec.Div,
 	},
 	Pow: {
-		Value:  math.Pow,
-		Slopes: func(a, b, y float64) (float64, float64) { return Product(b, math.Pow(a, b-1)), Product(y, math.Log(a)) },
+		Value: math.Pow,
+		Slopes: func(a, b, y float64) (float64, float64) {
+			return special.Product(b, math.Pow(a, b-1)), special.Product(y, math.Log(a))
+		},
 	},
 	Min: {Value: math.Min, Slopes: pickedSlopes},
 	Max: {Value: math.Max, Slopes: pickedSlopes},

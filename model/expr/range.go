@@ -3,6 +3,8 @@ package expr
 import (
 	"math"
 	"slices"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 // Range is a closed interval that holds every value of an expression, NaN apart.
@@ -56,8 +58,8 @@ func (r Range) affine(scale, offset float64) Range {
 func (r Range) union(s Range) Range { return Range{min(r.Lower, s.Lower), max(r.Upper, s.Upper)} }
 
 func (r Range) times(s Range) Range {
-	return hull(Product(r.Lower, s.Lower), Product(r.Lower, s.Upper)).
-		union(hull(Product(r.Upper, s.Lower), Product(r.Upper, s.Upper)))
+	return hull(special.Product(r.Lower, s.Lower), special.Product(r.Lower, s.Upper)).
+		union(hull(special.Product(r.Upper, s.Lower), special.Product(r.Upper, s.Upper)))
 }
 
 func (r Range) abs() Range {
@@ -163,7 +165,7 @@ func (g *Graph) MayRest(e Expr) bool { return e.IsConst() || g.nodes.At(e.Node).
 
 func (g *Graph) rests(n *node, args []ID, coefs []float64) bool {
 	if n.op == Constant {
-		return coefs[0] == 0 || !finite(coefs[0])
+		return coefs[0] == 0 || !special.IsFinite(coefs[0])
 	}
 	return n.integer || n.op == Select || n.op == Min || n.op == Max || n.op == Require ||
 		slices.ContainsFunc(args, func(id ID) bool { return g.nodes.At(id).rests })

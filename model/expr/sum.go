@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/hastings/hastings/internal/special"
 )
 
 // Sum gathers the terms of a sum, so that a long one becomes a single node.
@@ -51,7 +53,7 @@ func (g *Graph) Close(s *Sum) Expr {
 	terms, offset := s.terms, s.offset+0
 	s.terms, s.offset = s.terms[:0], 0
 	switch {
-	case len(terms) == 0 || !finite(offset):
+	case len(terms) == 0 || !special.IsFinite(offset):
 		return Const(offset)
 	case len(terms) == 1:
 		return Expr{Node: terms[0].node, Scale: terms[0].coef, Offset: offset}

@@ -1,6 +1,10 @@
 package expr
 
-import "math"
+import (
+	"math"
+
+	"github.com/hastings/hastings/internal/special"
+)
 
 // Unary applies a unary operation. It undoes inverse pairs, and takes logs of
 // links in their stable forms: this is what fuses a link with its likelihood.
@@ -126,7 +130,7 @@ func (g *Graph) simplifyPower(op Op, x Expr) (Expr, bool) {
 		return Expr{}, false
 	}
 	if scale := Unaries[op].Value(x.Scale); x.Scale != 1 {
-		if !finite(scale) || scale == 0 {
+		if !special.IsFinite(scale) || scale == 0 {
 			return Expr{}, false
 		}
 		return g.Unary(op, Of(x.Node)).Times(scale), true

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/hastings/hastings/internal/special"
 	"github.com/hastings/hastings/model/bugs"
 	"github.com/hastings/hastings/model/program"
 	"github.com/hastings/hastings/sampler"
@@ -23,7 +24,7 @@ func (k *exactDraw) Step(rng *rand.Rand, s *sampler.State, t *sampler.Transition
 	k.machine.Fix(s.X)
 	for i, x := range k.machine.Eval(nil) {
 		// Parameters that have overflowed give no draw, which counts as a rejected move.
-		if x-x == 0 {
+		if special.IsFinite(x) {
 			s.X[k.unknowns[i]], t.Accepted = x, true
 		}
 	}

@@ -3,6 +3,7 @@ package program
 import (
 	"math"
 
+	"github.com/hastings/hastings/internal/special"
 	"github.com/hastings/hastings/internal/vec"
 	"github.com/hastings/hastings/model/expr"
 )
@@ -112,7 +113,7 @@ func (s *product) scale(m *Machine) (float64, bool) {
 		return 0, false
 	}
 	b := m.values[s.b.at]
-	return b, b != 0 && b-b == 0
+	return b, b != 0 && special.IsFinite(b)
 }
 
 func (s *product) forward(m *Machine) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/hastings/hastings/internal/special"
 	"github.com/hastings/hastings/internal/vec"
 	"github.com/hastings/hastings/model/expr"
 )
@@ -68,12 +69,12 @@ func (s *linear) forward(m *Machine) {
 		}
 		switch {
 		case len(shared) == 0:
-		case check-check == 0:
+		case special.IsFinite(check):
 			vec.MatVec(y, s.block(w), shared)
 		default:
 			// An infinity must not reach the lanes in which its weight is 0.
 			for i, c := range s.block(w) {
-				y[i%len(y)] += expr.Product(c, shared[i/len(y)])
+				y[i%len(y)] += special.Product(c, shared[i/len(y)])
 			}
 		}
 	}

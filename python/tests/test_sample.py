@@ -125,9 +125,8 @@ def test_events_that_span_messages() -> None:
 
 
 def test_a_fit_is_read_only_and_can_be_pickled(address: str) -> None:
-    fit = hastings.sample(
-        "banana", seed=1, draws=3000, server=hastings.Server(address, token="a-secret-of-some-length")
-    )
+    server = hastings.Server(address, token="a-secret-of-some-length")
+    fit = hastings.sample("correlated_normal", seed=1, draws=3000, server=server)
     saved = pickle.dumps(fit)
     assert b"a-secret" not in saved
     assert_same(pickle.loads(saved).extend(100), fit.extend(100))

@@ -217,7 +217,7 @@ type SampleResponse_Draws struct {
 
 type SampleResponse_Diagnostics struct {
 	// Running estimates from a sample of the draws so far, and any warnings
-	// about NUTS, but no verdict.
+	// about the sampler, but no verdict.
 	Diagnostics *Summary `protobuf:"bytes,3,opt,name=diagnostics,proto3,oneof"`
 }
 

@@ -55,7 +55,7 @@ func newStopRule(c *Config, values []int) stopRule {
 	return stopRule{
 		ess: float64(c.ESS), values: values, limit: limit,
 		// Antithetic chains can reach an ESS with fewer draws than that.
-		next:    min(max(c.ESS/2/c.Chains, leastDraws), limit),
+		next:    min(max(c.ESS/3/c.Chains, leastDraws), limit),
 		patient: max(drawsToGiveUp/float64(c.Chains), 10*leastDraws) * max(float64(limit)/float64(usual), 1),
 		despair: capsToGiveUp * float64(max(usual, limit)),
 	}

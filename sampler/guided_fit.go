@@ -66,7 +66,7 @@ func fitGuide(env *Env, target Smooth, mode *ellipsoid) (g *guidedProposal, acce
 		if acceptance = p.run(rng, g, &s, max(len(g.terms)*4/3, 30)); acceptance < hopelessAcceptance || !p.refit(g) {
 			return nil, 0
 		}
-		if round > 0 && acceptance > fineAcceptance || round > 1 && acceptance < last+0.03 {
+		if round > 0 && (acceptance > fineAcceptance || g.degree == 1) || round > 1 && acceptance < last+0.03 {
 			break
 		}
 	}

@@ -66,6 +66,10 @@ func fitGuide(env *Env, target Smooth, mode *ellipsoid) (g *guidedProposal, acce
 		if acceptance = p.run(rng, g, &s, max(len(g.terms)*4/3, 30)); acceptance < hopelessAcceptance || !p.refit(g) {
 			return nil, 0
 		}
+		// On a curved ridge a later run can do well by chance, where a tailored proposal would do better.
+		if round == 1 && dim <= maxTailoredDim && (last+acceptance)/2 < usefulAcceptance {
+			return nil, 0
+		}
 		if round > 0 && (acceptance > fineAcceptance || g.degree == 1) || round > 1 && acceptance < last+0.03 {
 			break
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/auth"
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/logging"
 	validating "github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/protovalidate"
+	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/ratelimit"
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/recovery"
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/selector"
 	"golang.org/x/time/rate"
@@ -60,11 +61,21 @@ func (s *samplerService) giveStatus(service any, stream grpc.ServerStream, _ *gr
 	return toStatus(err)
 }
 
-// limitRateOfCalls allows a second's worth of calls at once.
+// bucket allows a second's worth of calls at once.
+type bucket struct{ *rate.Limiter }
+
+func (b bucket) Limit(context.Context) error {
+	if b.Allow() {
+		return nil
+	}
+	return errors.New("the bucket is empty")
+}
+
+// limitRateOfCalls restates the middleware's refusal, whose code would tell callers not to try again.
 func limitRateOfCalls(perSecond int) grpc.StreamServerInterceptor {
-	limiter := rate.NewLimiter(rate.Limit(perSecond), perSecond)
-	return func(service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
-		if !limiter.Allow() {
+	limit := ratelimit.StreamServerInterceptor(bucket{rate.NewLimiter(rate.Limit(perSecond), perSecond)})
+	return func(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+		if limit(service, stream, info, func(any, grpc.ServerStream) error { return nil }) != nil {
 			return passing(limitRate, "the server begins at most %d calls a second", perSecond)
 		}
 		return handle(service, stream)

@@ -18,10 +18,7 @@ const scalarPenalty, leastDepth = 10, 32
 // each sum is larger.
 func (s *summer) chooseOrder(originals []*table, candidates []int) (results []*table, ok bool) {
 	results, work := s.order(originals, candidates, maxSummedWork)
-	depth := int32(0)
-	for _, t := range results {
-		depth = max(depth, t.depth)
-	}
+	depth := deepest(results)
 	if depth < leastDepth || len(results) > 3*int(depth) {
 		return results, work <= maxSummedWork
 	}

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"reflect"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -109,17 +110,31 @@ func TestEachLimitRefusesByItsFlagBeforeAllocating(t *testing.T) {
 	}
 }
 
-// settledHeap waits for what earlier tests left in pools and timers to be collected.
-func settledHeap() int {
-	var stats runtime.MemStats
-	for last, steady := 0, 0; steady < 3; last = int(stats.HeapAlloc) {
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		if steady++; last-int(stats.HeapAlloc) > 16<<10 {
-			steady = 0
+// heldBy adds up the memory that a message points to. The heap's own size is no
+// measure of it, as other tests' garbage is freed at any time.
+func heldBy(v reflect.Value) (bytes int) {
+	switch v.Kind() {
+	case reflect.String:
+		bytes = v.Len()
+	case reflect.Pointer:
+		if !v.IsNil() {
+			bytes = int(v.Type().Elem().Size()) + heldBy(v.Elem())
+		}
+	case reflect.Slice:
+		bytes = v.Cap() * int(v.Type().Elem().Size())
+		fallthrough
+	case reflect.Map:
+		for _, element := range v.Seq2() {
+			bytes += heldBy(element)
+		}
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			if field.IsExported() {
+				bytes += heldBy(value)
+			}
 		}
 	}
-	return int(stats.HeapAlloc)
+	return bytes
 }
 
 func TestDecodedSizeIsNearWhatDecodingKeeps(t *testing.T) {
@@ -133,12 +148,11 @@ func TestDecodedSizeIsNearWhatDecodingKeeps(t *testing.T) {
 		check(t, err)
 		price, err := decodedSize(encoded, message.ProtoReflect().Descriptor(), 0)
 		check(t, err)
-		decoded, before := &pb.SampleRequest{}, settledHeap()
+		decoded := &pb.SampleRequest{}
 		check(t, proto.Unmarshal(encoded, decoded))
-		if kept := settledHeap() - before; price < kept*9/10 || price > 3*kept {
+		if kept := heldBy(reflect.ValueOf(decoded)); price < kept*9/10 || price > 3*kept {
 			t.Errorf("%s: priced at %d bytes, but %d are kept", name, price, kept)
 		}
-		runtime.KeepAlive([]any{decoded, encoded, message})
 	}
 }
 

@@ -22,9 +22,10 @@ type Entry struct {
 	Name        string
 	Description string
 	Parameters  []Parameter
-	// TakesData allows a request to carry data. Data lists what it must carry.
-	TakesData bool
-	Data      []Input
+	// Data lists the arrays that a request must carry, and OptionalData the others
+	// that Build may read. It is given no more, as clients keep the rest to themselves.
+	Data         []Input
+	OptionalData []string
 	// Monitors names the values to send if a request names none. If it is empty,
 	// they are the target's unknowns.
 	Monitors []string
@@ -81,6 +82,8 @@ type Args struct {
 	Data       map[string]sampler.Array
 	// Limits bounds the size of a model.
 	Limits model.Limits
+	// unread holds the rest of the data, whose names and shapes can show a misspelling.
+	unread map[string]sampler.Array
 }
 
 // Catalog is a set of entries. Once filled, it is safe for concurrent use. Its
@@ -149,7 +152,14 @@ func (e Entry) Target(ctx context.Context, args Args) (target sampler.Target, er
 	if args.Data, err = e.shapeData(args.Data); err != nil {
 		return nil, err
 	}
+	args.unread = maps.Clone(args.Data)
+	maps.DeleteFunc(args.Data, func(name string, _ sampler.Array) bool { return !e.reads(name) })
+	maps.DeleteFunc(args.unread, func(name string, _ sampler.Array) bool { return e.reads(name) })
 	return e.Build(ctx, args)
+}
+
+func (e Entry) reads(name string) bool {
+	return slices.Contains(e.OptionalData, name) || slices.ContainsFunc(e.Data, func(input Input) bool { return input.Name == name })
 }
 
 func (e Entry) completeParameters(given map[string]float64) (map[string]float64, error) {
@@ -184,7 +194,7 @@ func (e Entry) shapeData(given map[string]sampler.Array) (map[string]sampler.Arr
 			return nil, sampler.Refuse("data", "%s is a parameter; give it as %s(%s=...)", p.Name, e.Name, p.Name)
 		}
 	}
-	if len(names) > 0 && !e.TakesData {
+	if len(names) > 0 && len(e.Data)+len(e.OptionalData) == 0 {
 		return nil, sampler.Refuse("data", "%s takes no data, but %s is given", e.Name, names[0])
 	}
 	data := map[string]sampler.Array{}

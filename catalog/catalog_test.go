@@ -1,10 +1,13 @@
 package catalog
 
 import (
+	"context"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -99,7 +102,7 @@ model {
 	got, _ := c.Lookup("mine")
 	got.Build = nil
 	want := Entry{
-		Name: "mine", Description: "A model. Note: it is mine.", TakesData: true,
+		Name: "mine", Description: "A model. Note: it is mine.", OptionalData: []string{"a", "model", "scale"},
 		Data:       []Input{{"X", "a matrix", []string{"N", "K"}}, {"n", "a count", nil}},
 		Parameters: []Parameter{{Name: "scale", Description: "a scale", Default: 2.5}},
 		Monitors:   []string{"a", "b[1,2]"},
@@ -118,5 +121,18 @@ func TestLoadFolderRefusals(t *testing.T) {
 		"default of s must be a number, not x": {"a.bug": "# parameter s = x: a scale\n" + valid},
 	} {
 		wantError(t, New().LoadFolder(folderWith(t, files)), want)
+	}
+}
+
+func TestBuildGetsOnlyTheDataThatTheEntryLists(t *testing.T) {
+	var got []string
+	entry := Entry{Data: []Input{{Name: "y"}}, OptionalData: []string{"w", "absent"}, Build: func(_ context.Context, args Args) (sampler.Target, error) {
+		got = slices.Sorted(maps.Keys(args.Data))
+		return nil, nil
+	}}
+	one := sampler.Array{Values: []float64{1}}
+	_, err := entry.Target(t.Context(), Args{Data: map[string]sampler.Array{"y": one, "w": one, "salary": one}})
+	if err != nil || !slices.Equal(got, []string{"w", "y"}) {
+		t.Errorf("got %v, %v", got, err)
 	}
 }

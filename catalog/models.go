@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -20,13 +21,6 @@ import (
 
 //go:embed models/*.bug
 var readyModels embed.FS
-
-// ReadyModel returns the text of one of the models that [New] offers. The command
-// sends an entry of such a name only the values that this text names.
-func ReadyModel(name string) (text string, found bool) {
-	content, err := readyModels.ReadFile("models/" + name + ".bug")
-	return string(content), err == nil
-}
 
 var modelExtensions = []string{".bug", ".bugs", ".jags"}
 
@@ -80,8 +74,9 @@ func modelEntry(file, text string) (Entry, error) {
 	if _, err := syntax.Parse(file, text); err != nil {
 		return Entry{}, err
 	}
-	entry := Entry{Name: strings.TrimSuffix(file, path.Ext(file)), TakesData: true}
+	entry := Entry{Name: strings.TrimSuffix(file, path.Ext(file))}
 	entry.Build = func(ctx context.Context, args Args) (sampler.Target, error) {
+		maps.Copy(args.Data, args.unread)
 		for name, value := range args.Parameters {
 			args.Data[name] = sampler.Array{Values: []float64{value}}
 		}
@@ -102,6 +97,7 @@ func modelEntry(file, text string) (Entry, error) {
 		}
 	}
 	entry.Description = strings.Join(description, " ")
+	entry.OptionalData = slices.DeleteFunc(syntax.Names(text), entry.reads)
 	return entry, nil
 }
 

@@ -5,6 +5,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,6 +71,18 @@ func Dial(address string, options ...grpc.DialOption) (*grpc.ClientConn, error) 
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: silence, Timeout: silence}),
 		grpc.WithReadBufferSize(wire.BatchBytes),
 	}, options...)...)
+}
+
+// ListTargets gives the catalogue of the first server that answers. It has a run's
+// patience, as a run may wait on it.
+func (c *Client) ListTargets(ctx context.Context, request *pb.ListTargetsRequest, options ...grpc.CallOption) (*pb.ListTargetsResponse, error) {
+	for tried, began := 0, time.Now(); ; tried++ {
+		response, err := c.servers[tried%len(c.servers)].ListTargets(ctx, request, options...)
+		if !worthRetrying(err) || time.Since(began) > cmp.Or(c.Patience, firstPatience) {
+			return response, err
+		}
+		time.Sleep(leastPause)
+	}
 }
 
 // Events starts a run and iterates over its events: one start, then draws and

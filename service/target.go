@@ -108,7 +108,7 @@ func (s *samplerService) ListTargets(context.Context, *pb.ListTargetsRequest) (*
 	response := &pb.ListTargetsResponse{Rewrites: model.Rewrites()}
 	for _, name := range s.catalog.Names() {
 		entry, _ := s.catalog.Lookup(name)
-		packed := &pb.CatalogEntry{Name: name, Description: entry.Description}
+		packed := &pb.CatalogEntry{Name: name, Description: entry.Description, OptionalData: entry.OptionalData}
 		for _, p := range entry.Parameters {
 			packed.Parameters = append(packed.Parameters, &pb.CatalogParameter{Name: p.Name, Description: p.Description, DefaultValue: p.Default})
 		}

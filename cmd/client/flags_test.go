@@ -96,15 +96,9 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestAServerThatHangsUpIsAFailure(t *testing.T) {
-	listener, err := service.Listen("127.0.0.1:0", service.Security{})
-	check(t, err)
-	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			_ = conn.Close()
-		}
-	}()
-	wantText(t, hastings(t, exitFailure, "sample ring --server "+listener.Addr().String()).stderr, "the server is unavailable")
-	check(t, listener.Close())
+	for _, target := range []string{"ring", "linear_regression --set y=1,2"} {
+		wantText(t, hastings(t, exitFailure, "sample "+target+" --patience 50ms --server "+deadAddress(t)).stderr, "the server is unavailable")
+	}
 }
 
 func TestInspectAndTargets(t *testing.T) {

@@ -105,3 +105,16 @@ func startServer(t *testing.T, config service.Config) string {
 	t.Cleanup(func() { check(t, <-served) })
 	return listener.Addr().String()
 }
+
+// deadAddress holds a loopback port that hangs up on every caller.
+func deadAddress(t *testing.T) string {
+	listener, err := service.Listen("127.0.0.1:0", service.Security{})
+	check(t, err)
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			_ = conn.Close()
+		}
+	}()
+	t.Cleanup(func() { check(t, listener.Close()) })
+	return listener.Addr().String()
+}

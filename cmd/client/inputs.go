@@ -63,7 +63,6 @@ func (f *inputFlags) read(request *pb.SampleRequest, target string, notes io.Wri
 			return err
 		}
 	}
-	withholdUnused(request.Target)
 	for _, path := range f.inits {
 		starts, err := readFile(path, f.options, datafile.ReadStarts)
 		if err != nil {

@@ -35,6 +35,9 @@ func (s *sampleCommand) inspect(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := withholdUnused(command.Context(), server, request.Target); err != nil {
+		return err
+	}
 	response, err := server.Inspect(command.Context(), &pb.InspectRequest{Request: request})
 	if err != nil {
 		return err

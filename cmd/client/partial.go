@@ -27,11 +27,15 @@ func (p *partialSummary) begin(start *pb.Start, quantiles []float64) (err error)
 	return err
 }
 
-const mostWaitingValues = 1 << 20
+const (
+	mostWaitingValues = 1 << 20
+	// messageValues is the size of an empty message, counted in values.
+	messageValues = 32
+)
 
 func (p *partialSummary) add(draws *pb.Draws) {
 	p.waiting, p.drawn = append(p.waiting, draws), true
-	if p.values += len(draws.Values.GetValues()) + 32; p.values > mostWaitingValues {
+	if p.values += len(draws.Values.GetValues()) + messageValues; p.values > mostWaitingValues {
 		p.track()
 	}
 }

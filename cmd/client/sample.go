@@ -97,6 +97,9 @@ func (s *sampleCommand) run(command *cobra.Command, args []string) (err error) {
 	if err := s.resume.configure(server, len(s.server.addresses) == 0, request, stderr); err != nil {
 		return err
 	}
+	if err := withholdUnused(command.Context(), server, request.Target); err != nil {
+		return err
+	}
 	s.page.describe(args[0], s.inputs.data, request)
 	start, summary, err := s.follow(command.Context(), server, request, &file, stderr)
 	if err = cmp.Or(err, s.resume.close()); err != nil {

@@ -1,54 +1,55 @@
 package main
 
 import (
-	"regexp"
+	"context"
 	"slices"
 	"strings"
 
-	"github.com/hastings/hastings/catalog"
+	"github.com/hastings/hastings/client"
 	pb "github.com/hastings/hastings/gen/hastings/v1"
 	"github.com/hastings/hastings/internal/spell"
+	"github.com/hastings/hastings/model/syntax"
 )
 
-// withholdUnused drops the values of the arrays that the model never names, as
+// withholdUnused drops the values of the arrays that the target never names, as
 // they may be private. Their names stay, for the server's warnings and hints. So
 // does the shape of a near miss, by which the server tells a misspelt observation.
 //
 // The embedded server gets no more than another, so that checkpoints suit both.
-func withholdUnused(target *pb.Target) {
-	text, known := modelText(target)
-	if !known {
-		return
+func withholdUnused(ctx context.Context, server *client.Client, target *pb.Target) error {
+	if len(target.Data) == 0 {
+		return nil
 	}
-	names := namesIn(text)
+	names, err := namesRead(ctx, server, target)
+	if err != nil {
+		return err
+	}
 	for name, array := range target.Data {
-		switch _, named := slices.BinarySearch(names, name); {
-		case named:
+		switch {
+		case slices.Contains(names, name):
 		case spell.Nearest(name, names) != "":
 			target.Data[name] = &pb.Array{Dims: array.Dims, Values: make([]float64, len(array.Values))}
 		default:
 			target.Data[name] = &pb.Array{}
 		}
 	}
+	return nil
 }
 
-// modelText cannot know the models that an operator has added to a server.
-func modelText(target *pb.Target) (text string, known bool) {
+// namesRead lists the arrays that a target may read. A family reads none.
+func namesRead(ctx context.Context, server *client.Client, target *pb.Target) (names []string, err error) {
 	if model := target.GetModel(); model != nil {
-		return model.Text, true
+		return syntax.Names(model.Text), nil
 	}
-	entry, _, _ := strings.Cut(target.GetText(), "(")
-	return catalog.ReadyModel(strings.TrimSpace(entry))
-}
-
-// namesIn lists, in order, the words outside a model's comments.
-func namesIn(text string) (names []string) {
-	commentOrName := regexp.MustCompile(`#[^\r\n]*|/\*(?s:.*?)\*/|(\pL[\pL\d._]*)`)
-	for _, match := range commentOrName.FindAllStringSubmatch(text, -1) {
-		if match[1] != "" {
-			names = append(names, match[1])
+	offer, err := server.ListTargets(ctx, &pb.ListTargetsRequest{})
+	name, _, _ := strings.Cut(target.GetText(), "(")
+	for _, entry := range offer.GetEntries() {
+		if entry.Name == strings.TrimSpace(name) {
+			names = entry.OptionalData
+			for _, data := range entry.Data {
+				names = append(names, data.Name)
+			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return names, err
 }

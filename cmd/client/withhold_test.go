@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"io"
 	"maps"
 	"slices"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hastings/hastings/catalog"
+	"github.com/hastings/hastings/sampler"
 	"github.com/hastings/hastings/service"
 )
 
@@ -17,11 +20,20 @@ func TestOnlyTheValuesThatAModelNamesAreSent(t *testing.T) {
 		"m.bug": "# by salary\rmodel { /* not\n age # */ for (i in 1:2) { y[i] ~ dnorm(größe.2_b[i], 1) } }",
 		"d.csv": "y,größe.2_b,größe,Y,salary,age,patient\n1,2,3,4,5,6,Ann\n1,2,3,4,5,6,Bob\n",
 	})
+	var targets catalog.Catalog
+	check(t, targets.LoadFolder("."))
+	check(t, targets.Register(catalog.Entry{Name: "in_go", Data: []catalog.Input{{Name: "y"}}, OptionalData: []string{"age"},
+		Build: func(context.Context, catalog.Args) (sampler.Target, error) { return nil, nil }}))
+	// The first server is down, which must not stop the command from learning the names.
+	servers := " --server " + deadAddress(t) + " --server " + startServer(t, service.Config{Catalog: &targets})
 	for line, want := range map[string]string{
-		"m.bug":                               "größe.2_b y",
-		"linear_regression --bind X=age,Y":    "X y",
-		"conversion(prior_failures=2)":        "",
-		"an_operators_model --bind X=patient": "X Y age größe größe.2_b salary y",
+		"m.bug":                            "größe.2_b y",
+		"linear_regression --bind X=age,Y": "X y",
+		"conversion(prior_failures=2)":     "",
+		"normal(0,1)":                      "",
+		"m" + servers:                      "größe.2_b y",
+		"in_go" + servers:                  "age y",
+		"unknown" + servers:                "",
 	} {
 		var s sampleCommand
 		var command cobra.Command
@@ -29,6 +41,10 @@ func TestOnlyTheValuesThatAModelNamesAreSent(t *testing.T) {
 		check(t, command.ParseFlags(words(line+" --data d.csv")))
 		request, err := s.build(command.Flags().Arg(0), io.Discard)
 		check(t, err)
+		server, disconnect, err := s.server.connect()
+		check(t, err)
+		check(t, withholdUnused(t.Context(), server, request.Target))
+		disconnect()
 		sent := slices.DeleteFunc(slices.Sorted(maps.Keys(request.Target.Data)), func(name string) bool {
 			return !slices.ContainsFunc(request.Target.Data[name].Values, func(v float64) bool { return v != 0 })
 		})

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -84,6 +85,19 @@ func (s *scanner) scan() token {
 		t.kind, t.text = s.symbol()
 	}
 	return t
+}
+
+// Names lists, in alphabetical order, the words of a text that could name a
+// variable. The text need not parse.
+func Names(text string) (names []string) {
+	s := scanner{source: newSource("", text)}
+	for word, next := s.scan(), s.scan(); word.kind != endToken; word, next = next, s.scan() {
+		if word.kind == nameToken && !next.is("(") {
+			names = append(names, word.text)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // skipBlanks passes white space and comments, and stops at a comment with no end.

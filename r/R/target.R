@@ -12,7 +12,7 @@ new_target <- function(model, data, server) {
   idle <- !vapply(data, is_data, NA) & !is.null(mentioned) & !names(data) %in% mentioned
   if (any(idle)) warn(sprintf("the model does not use %s in the data", toString(names(data)[idle])))
   data <- data[!idle]
-  named <- if (is.null(model$text)) entry_names(model$entry, data, server) else words_in(model$text)
+  named <- if (!is.null(model$text)) words_in(model$text) else if (length(data) > 0) entry_names(model$entry, server)
   # Unused values may be private. The server's warnings and hints need only a name and a shape.
   unused <- !names(data) %in% named & vapply(data, is_data, NA)
   data[unused] <- lapply(data[unused], function(x) is.na(x) * NA)
@@ -58,26 +58,10 @@ words_in <- function(text) matches(text, "#[^\\r\\n]*|(?s:/[*].*?[*]/)|\\p{L}[\\
 
 matches <- function(text, pattern) unique(regmatches(text, gregexpr(pattern, text, perl = TRUE))[[1]])
 
-# Gives the data that an entry declares, and its other names, which only its plan or its faults tell.
-entry_names <- function(entry, data, server, named = declared_data(entry, server)) {
-  if (length(data) == 0) return(NULL)
-  # There may be nothing to withhold, or the server will say what is lacking.
-  if (all(names(data) %in% named) || !all(named %in% names(data))) return(named)
-  target <- new_message("Target", text = entry, data = array_entries("Target.DataEntry", data[named], "data"))
-  probe <- encode("InspectRequest", request = new_message("SampleRequest", target = target))
-  tryCatch(
-    c(named, as_utf8(names(by_name(grpc_ask(server, "Inspect", list(probe))$plan$variables)))),
-    hastings_error = function(error) {
-      lacking <- setdiff(matches(conditionMessage(error), "\\S+(?= is (neither defined|not in the data))"), named)
-      if (length(lacking) == 0) stop(error)
-      entry_names(entry, data, server, c(named, lacking))
-    }
-  )
-}
-
-declared_data <- function(entry, server) {
-  entries <- by_name(grpc_ask(server, "ListTargets", list(raw()))$entries)
-  as_utf8(names(by_name(as.list(entries[[trimws(sub("[(].*", "", entry))]]$data))))
+# Gives the arrays that an entry may read. A family reads none.
+entry_names <- function(text, server) {
+  entry <- by_name(grpc_ask(server, "ListTargets", list(raw()))$entries)[[trimws(sub("[(].*", "", text))]]
+  as_utf8(c(names(by_name(as.list(entry$data))), entry$optional_data))
 }
 
 is_data <- function(x) {

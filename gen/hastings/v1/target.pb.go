@@ -455,7 +455,10 @@ type CatalogEntry struct {
 	// The numbers that can be set.
 	Parameters []*CatalogParameter `protobuf:"bytes,3,rep,name=parameters,proto3" json:"parameters,omitempty"`
 	// The data that a model needs.
-	Data          []*CatalogData `protobuf:"bytes,4,rep,name=data,proto3" json:"data,omitempty"`
+	Data []*CatalogData `protobuf:"bytes,4,rep,name=data,proto3" json:"data,omitempty"`
+	// The other names that it may read from the data: for a model, those in its
+	// text. It reads the values of no array besides, so they need not be sent.
+	OptionalData  []string `protobuf:"bytes,5,rep,name=optional_data,json=optionalData,proto3" json:"optional_data,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -514,6 +517,13 @@ func (x *CatalogEntry) GetParameters() []*CatalogParameter {
 func (x *CatalogEntry) GetData() []*CatalogData {
 	if x != nil {
 		return x.Data
+	}
+	return nil
+}
+
+func (x *CatalogEntry) GetOptionalData() []string {
+	if x != nil {
+		return x.OptionalData
 	}
 	return nil
 }
@@ -743,14 +753,15 @@ const file_hastings_v1_target_proto_rawDesc = "" +
 	"\bVariable\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04dims\x18\x02 \x03(\rR\x04dims\x12-\n" +
-	"\x04kind\x18\x03 \x01(\x0e2\x19.hastings.v1.VariableKindR\x04kind\"\xb1\x01\n" +
+	"\x04kind\x18\x03 \x01(\x0e2\x19.hastings.v1.VariableKindR\x04kind\"\xd6\x01\n" +
 	"\fCatalogEntry\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12=\n" +
 	"\n" +
 	"parameters\x18\x03 \x03(\v2\x1d.hastings.v1.CatalogParameterR\n" +
 	"parameters\x12,\n" +
-	"\x04data\x18\x04 \x03(\v2\x18.hastings.v1.CatalogDataR\x04data\"m\n" +
+	"\x04data\x18\x04 \x03(\v2\x18.hastings.v1.CatalogDataR\x04data\x12#\n" +
+	"\roptional_data\x18\x05 \x03(\tR\foptionalData\"m\n" +
 	"\x10CatalogParameter\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12#\n" +

@@ -9,8 +9,7 @@ import pandas as pd
 
 from hastings import _calls
 from hastings._data import Data, fill_array, read_data
-from hastings._doubles import Floats
-from hastings._errors import ModelError, short_traceback, warn
+from hastings._errors import short_traceback, warn
 from hastings._fit import Fit
 from hastings._layout import Labels, Plan, dimension_names
 from hastings._options import Options, check_options, fill_request
@@ -140,34 +139,18 @@ def _prepare(model: ModelLike, data: Data | None, options: Options, server: Serv
     dims = options.get("dims") or {}
     words = cache(lambda: _words(request.target, server))
     inputs = read_data(data, words, dimension_names(dims))
-    named = words() if inputs.arrays else set()
-    if request.target.text:
-        named = _entry_names(request.target.text, inputs.arrays, named, server)
     for name, values in inputs.arrays.items():
         # Unused values may be private. The server's warnings and hints need only a name and a shape.
-        fill_array(request.target.data[name], values if name in named else np.full(values.shape, np.nan))
+        fill_array(request.target.data[name], values if name in words() else np.full(values.shape, np.nan))
     return Job(request, inputs, Labels(dims, options.get("coords") or {}, inputs.levels))
 
 
 def _words(target: Target, server: Server | None) -> set[str]:
-    """Return the words outside a model's comments, or the data that a catalogue entry declares."""
+    """Return the words outside a model's comments, or the data that a catalogue entry may read."""
     if target.HasField("model"):
         return set(re.findall(r"#[^\r\n]*|/\*(?s:.*?)\*/|([^\W\d_][\w.]*)", target.model.text)) - {""}
     name = target.text.partition("(")[0].strip()
-    return {data.name for entry in _list_targets(server).entries if entry.name == name for data in entry.data}
-
-
-def _entry_names(entry: str, arrays: dict[str, Floats], named: set[str], server: Server | None) -> set[str]:
-    """Add the names that an entry has but does not declare, which only its plan or its faults tell."""
-    if not named < arrays.keys():  # there is nothing to withhold, or the server will say what is lacking
-        return named
-    probe = service_pb2.InspectRequest(request=SampleRequest(target=Target(text=entry)))
-    for name in named:
-        fill_array(probe.request.target.data[name], arrays[name])
-    try:
-        plan = _calls.ask(server, "Inspect", probe, service_pb2.InspectResponse).plan
-    except ModelError as error:
-        if lacking := set(re.findall(r"(\S+) is (?:neither defined|not in the data)", str(error))) - named:
-            return _entry_names(entry, arrays, named | lacking, server)
-        raise
-    return named | {variable.name for variable in plan.variables}
+    for entry in _list_targets(server).entries:
+        if entry.name == name:
+            return {data.name for data in entry.data} | set(entry.optional_data)
+    return set()

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from hastings.v1 import distribution_pb2 as hastings_dot_v1_dot_distribution__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18hastings/v1/target.proto\x12\x0bhastings.v1\x1a\x1ehastings/v1/distribution.proto\"\xcb\x02\n\x06Target\x12\x14\n\x04text\x18\x01 \x01(\tH\x00R\x04text\x12?\n\x0c\x64istribution\x18\x02 \x01(\x0b\x32\x19.hastings.v1.DistributionH\x00R\x0c\x64istribution\x12\x36\n\x07\x63\x61talog\x18\x03 \x01(\x0b\x32\x1a.hastings.v1.CatalogTargetH\x00R\x07\x63\x61talog\x12*\n\x05model\x18\x04 \x01(\x0b\x32\x12.hastings.v1.ModelH\x00R\x05model\x12\x31\n\x04\x64\x61ta\x18\x05 \x03(\x0b\x32\x1d.hastings.v1.Target.DataEntryR\x04\x64\x61ta\x1aK\n\tDataEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x12.hastings.v1.ArrayR\x05value:\x02\x38\x01\x42\x06\n\x04kind\"\xae\x01\n\rCatalogTarget\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12J\n\nparameters\x18\x02 \x03(\x0b\x32*.hastings.v1.CatalogTarget.ParametersEntryR\nparameters\x1a=\n\x0fParametersEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\x01R\x05value:\x02\x38\x01\"/\n\x05Model\x12\x12\n\x04text\x18\x01 \x01(\tR\x04text\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\"3\n\x05\x41rray\x12\x12\n\x04\x64ims\x18\x01 \x03(\rR\x04\x64ims\x12\x16\n\x06values\x18\x02 \x03(\x01R\x06values\"a\n\x08Variable\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n\x04\x64ims\x18\x02 \x03(\rR\x04\x64ims\x12-\n\x04kind\x18\x03 \x01(\x0e\x32\x19.hastings.v1.VariableKindR\x04kind\"\xb1\x01\n\x0c\x43\x61talogEntry\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0b\x64\x65scription\x18\x02 \x01(\tR\x0b\x64\x65scription\x12=\n\nparameters\x18\x03 \x03(\x0b\x32\x1d.hastings.v1.CatalogParameterR\nparameters\x12,\n\x04\x64\x61ta\x18\x04 \x03(\x0b\x32\x18.hastings.v1.CatalogDataR\x04\x64\x61ta\"m\n\x10\x43\x61talogParameter\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0b\x64\x65scription\x18\x02 \x01(\tR\x0b\x64\x65scription\x12#\n\rdefault_value\x18\x03 \x01(\x01R\x0c\x64\x65\x66\x61ultValue\"W\n\x0b\x43\x61talogData\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0b\x64\x65scription\x18\x02 \x01(\tR\x0b\x64\x65scription\x12\x12\n\x04\x64ims\x18\x03 \x03(\tR\x04\x64ims\"c\n\x0b\x46\x61milyEntry\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0b\x64\x65scription\x18\x02 \x01(\tR\x0b\x64\x65scription\x12\x1e\n\nparameters\x18\x03 \x03(\tR\nparameters*\x9b\x01\n\x0cVariableKind\x12\x1d\n\x19VARIABLE_KIND_UNSPECIFIED\x10\x00\x12\x19\n\x15VARIABLE_KIND_UNKNOWN\x10\x01\x12\x19\n\x15VARIABLE_KIND_DERIVED\x10\x02\x12\x1a\n\x16VARIABLE_KIND_OBSERVED\x10\x03\x12\x1a\n\x16VARIABLE_KIND_CONSTANT\x10\x04\x42>Z<github.com/hastings/hastings/gen/hastings/v1;hastingsv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18hastings/v1/target.proto\x12\x0bhastings.v1\x1a\x1ehastings/v1/distribution.proto\"\xcb\x02\n\x06Target\x12\x14\n\x04text\x18\x01 \x01(\tH\x00R\x04text\x12?\n\x0c\x64istribution\x18\x02 \x01(\x0b\x32\x19.hastings.v1.DistributionH\x00R\x0c\x64istribution\x12\x36\n\x07\x63\x61talog\x18\x03 \x01(\x0b\x32\x1a.hastings.v1.CatalogTargetH\x00R\x07\x63\x61talog\x12*\n\x05model\x18\x04 \x01(\x0b\x32\x12.hastings.v1.ModelH\x00R\x05model\x12\x31\n\x04\x64\x61ta\x18\x05 \x03(\x0b\x32\x1d.hastings.v1.Target.DataEntryR\x04\x64\x61ta\x1aK\n\tDataEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x12.hastings.v1.ArrayR\x05value:\x02\x38\x01\x42\x06\n\x04kind\"\xae\x01\n\rCatalogTarget\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12J\n\nparameters\x18\x02 \x03(\x0b\x32*.hastings.v1.CatalogTarget.ParametersEntryR\nparameters\x1a=\n\x0fParametersEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\x01R\x05value:\x02\x38\x01\"/\n\x05Model\x12\x12\n\x04text\x18\x01 \x01(\tR\x04text\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\"3\n\x05\x41rray\x12\x12\n\x04\x64ims\x18\x01 \x03(\rR\x04\x64ims\x12\x16\n\x06values\x18\x02 \x03(\x01R\x06values\"a\n\x08Variable\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n\x04\x64ims\x18\x02 \x03(\rR\x04\x64ims\x12-\n\x04kind\x18\x03 \x01(\x0e\x32\x19.hastings.v1.VariableKindR\x04kind\"\xd6\x01\n\x0c\x43\x61talogEntry\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0b\x64\x65scription\x18\x02 \x01(\tR\x0b\x64\x65scription\x12=\n\nparameters\x18\x03 \x03(\x0b\x32\x1d.hastings.v1.CatalogParameterR\nparameters\x12,\n\x04\x64\x61ta\x18\x04 \x03(\x0b\x32\x18.hastings.v1.CatalogDataR\x04\x64\x61ta\x12#\n\roptional_data\x18\x05 \x03(\tR\x0coptionalData\"m\n\x10\x43\x61talogParameter\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0b\x64\x65scription\x18\x02 \x01(\tR\x0b\x64\x65scription\x12#\n\rdefault_value\x18\x03 \x01(\x01R\x0c\x64\x65\x66\x61ultValue\"W\n\x0b\x43\x61talogData\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0b\x64\x65scription\x18\x02 \x01(\tR\x0b\x64\x65scription\x12\x12\n\x04\x64ims\x18\x03 \x03(\tR\x04\x64ims\"c\n\x0b\x46\x61milyEntry\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0b\x64\x65scription\x18\x02 \x01(\tR\x0b\x64\x65scription\x12\x1e\n\nparameters\x18\x03 \x03(\tR\nparameters*\x9b\x01\n\x0cVariableKind\x12\x1d\n\x19VARIABLE_KIND_UNSPECIFIED\x10\x00\x12\x19\n\x15VARIABLE_KIND_UNKNOWN\x10\x01\x12\x19\n\x15VARIABLE_KIND_DERIVED\x10\x02\x12\x1a\n\x16VARIABLE_KIND_OBSERVED\x10\x03\x12\x1a\n\x16VARIABLE_KIND_CONSTANT\x10\x04\x42>Z<github.com/hastings/hastings/gen/hastings/v1;hastingsv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,8 +37,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TARGET_DATAENTRY']._serialized_options = b'8\001'
   _globals['_CATALOGTARGET_PARAMETERSENTRY']._loaded_options = None
   _globals['_CATALOGTARGET_PARAMETERSENTRY']._serialized_options = b'8\001'
-  _globals['_VARIABLEKIND']._serialized_start=1267
-  _globals['_VARIABLEKIND']._serialized_end=1422
+  _globals['_VARIABLEKIND']._serialized_start=1304
+  _globals['_VARIABLEKIND']._serialized_end=1459
   _globals['_TARGET']._serialized_start=74
   _globals['_TARGET']._serialized_end=405
   _globals['_TARGET_DATAENTRY']._serialized_start=322
@@ -54,11 +54,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_VARIABLE']._serialized_start=686
   _globals['_VARIABLE']._serialized_end=783
   _globals['_CATALOGENTRY']._serialized_start=786
-  _globals['_CATALOGENTRY']._serialized_end=963
-  _globals['_CATALOGPARAMETER']._serialized_start=965
-  _globals['_CATALOGPARAMETER']._serialized_end=1074
-  _globals['_CATALOGDATA']._serialized_start=1076
-  _globals['_CATALOGDATA']._serialized_end=1163
-  _globals['_FAMILYENTRY']._serialized_start=1165
-  _globals['_FAMILYENTRY']._serialized_end=1264
+  _globals['_CATALOGENTRY']._serialized_end=1000
+  _globals['_CATALOGPARAMETER']._serialized_start=1002
+  _globals['_CATALOGPARAMETER']._serialized_end=1111
+  _globals['_CATALOGDATA']._serialized_start=1113
+  _globals['_CATALOGDATA']._serialized_end=1200
+  _globals['_FAMILYENTRY']._serialized_start=1202
+  _globals['_FAMILYENTRY']._serialized_end=1301
 # @@protoc_insertion_point(module_scope)

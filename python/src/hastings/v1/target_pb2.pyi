@@ -83,16 +83,18 @@ class Variable(_message.Message):
     def __init__(self, name: _Optional[str] = ..., dims: _Optional[_Iterable[int]] = ..., kind: _Optional[_Union[VariableKind, str]] = ...) -> None: ...
 
 class CatalogEntry(_message.Message):
-    __slots__ = ("name", "description", "parameters", "data")
+    __slots__ = ("name", "description", "parameters", "data", "optional_data")
     NAME_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
     PARAMETERS_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
+    OPTIONAL_DATA_FIELD_NUMBER: _ClassVar[int]
     name: str
     description: str
     parameters: _containers.RepeatedCompositeFieldContainer[CatalogParameter]
     data: _containers.RepeatedCompositeFieldContainer[CatalogData]
-    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., parameters: _Optional[_Iterable[_Union[CatalogParameter, _Mapping]]] = ..., data: _Optional[_Iterable[_Union[CatalogData, _Mapping]]] = ...) -> None: ...
+    optional_data: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., parameters: _Optional[_Iterable[_Union[CatalogParameter, _Mapping]]] = ..., data: _Optional[_Iterable[_Union[CatalogData, _Mapping]]] = ..., optional_data: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class CatalogParameter(_message.Message):
     __slots__ = ("name", "description", "default_value")

@@ -21,14 +21,14 @@ import (
 
 // server is a process of our own, with the addresses from the first line of its log.
 type server struct {
-	Address, Metrics string
+	Address, Metrics, Pprof string
 
 	process *exec.Cmd
 	logged  chan struct{}
 }
 
 func startServer(ctx context.Context, program string, flags []string) (*server, error) {
-	flags = slices.Concat(flags, []string{"--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0", "--log-format", "json"})
+	flags = slices.Concat(flags, []string{"--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0", "--pprof-listen", "127.0.0.1:0", "--log-format", "json"})
 	s := &server{process: exec.CommandContext(ctx, program, flags...), logged: make(chan struct{})}
 	stderr, err := s.process.StderrPipe()
 	if err != nil {
@@ -82,12 +82,10 @@ func (s *server) read() (reading, error) {
 	if err != nil {
 		return reading{}, err
 	}
-	response, err := http.Get("http://" + s.Metrics + "/metrics")
+	metrics, err := fetch(s.Metrics + "/metrics")
 	if err != nil {
 		return reading{}, err
 	}
-	defer func() { _ = response.Body.Close() }()
-	metrics, err := io.ReadAll(response.Body)
 	number := func(text []byte, name string) float64 {
 		for line := range strings.Lines(string(text)) {
 			if fields := strings.Fields(line); len(fields) > 1 && fields[0] == name {
@@ -105,6 +103,28 @@ func (s *server) read() (reading, error) {
 		goroutines: number(metrics, "go_goroutines"), calls: number(metrics, "hastings_calls"),
 	}
 	return r, err
+}
+
+// liveHeap gives the MiB left by two collections, which empty the pools of buffers too.
+func (s *server) liveHeap() (mib float64, err error) {
+	var profile []byte
+	for range 2 {
+		if profile, err = fetch(s.Pprof + "/debug/pprof/heap?gc=1&debug=1"); err != nil {
+			return 0, err
+		}
+	}
+	_, figure, _ := strings.Cut(string(profile), "# HeapAlloc =")
+	_, err = fmt.Sscan(figure, &mib)
+	return mib / (1 << 20), err
+}
+
+func fetch(address string) ([]byte, error) {
+	response, err := http.Get("http://" + address)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	return io.ReadAll(response.Body)
 }
 
 // quantile gives the value that the fraction p of the others lie below.

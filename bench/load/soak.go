@@ -20,6 +20,11 @@ const (
 	stall = 10 * time.Second
 	// window is fixed, as gRPC would otherwise buffer up to 16 MiB of each slow caller's stream.
 	window = 128 << 10
+	// keptMiB is for what Go never frees, such as the records of its most goroutines at once.
+	keptMiB = 4
+	// Resident memory swings by a fifth with the server's share of the cores, so only
+	// a run of steadyLength or more can show a trend in it.
+	steadyLength = 5 * time.Minute
 )
 
 // soakFlags fit 200 streams, and the server's own needs, under the cap.
@@ -41,7 +46,7 @@ func soak(ctx context.Context, s *server, length time.Duration) error {
 		return err
 	}
 	pause(ctx, time.Second)
-	before, err := s.read()
+	before, err := readIdle(s)
 	if err != nil {
 		return err
 	}
@@ -86,13 +91,37 @@ func soak(ctx context.Context, s *server, length time.Duration) error {
 	if err != nil {
 		return err
 	}
-	return judgeSoak(before, after, resident, open)
+	fmt.Printf("goroutines: %.0f before, %.0f after\n", before.goroutines, after.goroutines)
+	fmt.Printf("live heap MiB: %.1f before, %.1f after\n", before.heap, after.heap)
+	return errors.Join(judgeLoad(length, after.peak, resident, open), judgeLeaks(before, after))
+}
+
+// idle is the state of a server that has no callers.
+type idle struct {
+	reading
+	heap float64
+}
+
+// readIdle takes the median of the goroutines in many readings, as a reading starts a few of its own.
+func readIdle(s *server) (state idle, err error) {
+	if state.heap, err = s.liveHeap(); err != nil {
+		return state, err
+	}
+	goroutines := make([]float64, 21)
+	for i := range goroutines {
+		if state.reading, err = s.read(); err != nil {
+			return state, err
+		}
+		goroutines[i] = state.goroutines
+	}
+	state.goroutines = quantile(goroutines, 0.5)
+	return state, nil
 }
 
 // settle gives the server some seconds to notice that everyone has gone.
-func settle(ctx context.Context, s *server, before reading) (after reading, err error) {
+func settle(ctx context.Context, s *server, before idle) (after idle, err error) {
 	for range 100 {
-		if after, err = s.read(); err != nil || after.calls == 0 && after.goroutines <= before.goroutines {
+		if after, err = readIdle(s); err != nil || judgeLeaks(before, after) == nil {
 			break
 		}
 		pause(ctx, 200*time.Millisecond)
@@ -100,7 +129,19 @@ func settle(ctx context.Context, s *server, before reading) (after reading, err 
 	return after, err
 }
 
-func judgeSoak(before, after reading, resident, open []float64) error {
+func judgeLeaks(before, after idle) error {
+	switch {
+	case after.goroutines > before.goroutines || after.calls > 0:
+		return errors.New("goroutines have leaked")
+	case after.heap > before.heap+keptMiB:
+		return errors.New("memory has leaked")
+	case after.reserved != 0:
+		return fmt.Errorf("%g MiB are still reserved", after.reserved)
+	}
+	return nil
+}
+
+func judgeLoad(length time.Duration, peak float64, resident, open []float64) error {
 	n := len(resident)
 	if n < 8 {
 		return fmt.Errorf("only %d readings were taken", n)
@@ -110,19 +151,14 @@ func judgeSoak(before, after reading, resident, open []float64) error {
 		quarters[i] = quantile(resident[i*n/4:(i+1)*n/4], 0.5)
 	}
 	fmt.Printf("calls at once: median %.0f\n", quantile(open, 0.5))
-	fmt.Printf("resident MiB: median %.0f in the four quarters, %.0f at most\n", quarters, after.peak)
-	fmt.Printf("goroutines: %.0f before, %.0f after\n", before.goroutines, after.goroutines)
+	fmt.Printf("resident MiB: median %.0f in the four quarters, %.0f at most\n", quarters, peak)
 	switch {
 	case quantile(open, 0.5) < 200:
 		return errors.New("the load was under 200 calls at once")
-	case after.goroutines > before.goroutines || after.calls > 0:
-		return errors.New("goroutines have leaked")
-	case after.peak > capMiB:
+	case peak > capMiB:
 		return fmt.Errorf("the server went over %d MiB", capMiB)
-	case quarters[3] > 1.1*max(quarters[1], quarters[2]): // the first is for the buffers to fill
+	case length >= steadyLength && quarters[3] > 1.1*max(quarters[1], quarters[2]): // the first is for the buffers to fill
 		return errors.New("memory was still growing")
-	case after.reserved != 0:
-		return fmt.Errorf("%g MiB are still reserved", after.reserved)
 	}
 	return nil
 }

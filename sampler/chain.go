@@ -163,7 +163,7 @@ func (c *runner) sample(draws int) error {
 	thin, width := c.run.opts.Thin, len(c.run.plan.Columns)
 	extras := c.run.opts.Trace || len(c.run.plan.Marginals) > 0
 	c.reserve(draws)
-	if k, ok := kernel.(direct); ok && thin == 1 && !extras {
+	if k, ok := kernel.(direct); ok && c.chain.recordsVerbatim() && thin == 1 && !extras {
 		return c.sampleInBulk(k, draws)
 	}
 	for c.status.Draws < draws {
@@ -204,16 +204,10 @@ func (c *runner) sample(draws int) error {
 
 // sampleInBulk is sample for draws so cheap that the driver would cost more than they do.
 func (c *runner) sampleInBulk(kernel direct, draws int) error {
-	b, record, rng := &c.batch, c.chain.Record, c.outputRand
-	dim, width := len(c.chain.State.X), len(c.run.plan.Columns)
-	most := 1 + 1024/max(dim, width)
-	points := make([]float64, most*dim)
+	b, width := &c.batch, len(c.run.plan.Columns)
 	for c.status.Draws < draws {
-		n, rows := min(draws-c.status.Draws, b.limit-b.count, most), b.rows[b.count*width:]
-		kernel.fill(c.kernelRand, &c.chain.State, points[:n*dim])
-		for i := range n {
-			record(rng, rowOf(points, i, dim), rowOf(rows, i, width))
-		}
+		n := min(draws-c.status.Draws, b.limit-b.count, 1+1024/width)
+		kernel.fill(c.kernelRand, &c.chain.State, b.rows[b.count*width:][:n*width])
 		c.status.AddExact(n)
 		c.status.Draws += n
 		if b.count += n; b.count == b.limit {

@@ -223,8 +223,8 @@ func (p *densityPlan) newChain(env *Env) (*Chain, error) {
 			return p.conditionalAt(whole.density, point, p.recorded[p.Marginals[marginal]])
 		},
 	}
-	if !transformed && n == 1 && len(p.recorded) == 1 {
-		chain.Record = func(_ *rand.Rand, z, dst []float64) { dst[0] = z[0] } // the commonest case, where every nanosecond shows
+	if !transformed && len(p.recorded) == n && slices.IsSorted(p.recorded) {
+		chain.Record = recordVerbatim
 	}
 	if p.hasDensity {
 		chain.LogDensity = func(z []float64) float64 { return whole.density.LogDensity(original(z)) }

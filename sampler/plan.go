@@ -3,6 +3,7 @@ package sampler
 import (
 	"context"
 	"math/rand/v2"
+	"reflect"
 
 	"github.com/hastings/hastings/dist"
 )
@@ -51,6 +52,14 @@ type Chain struct {
 	// Conditional gives the full conditional at x of the i-th of Plan.Marginals.
 	// The result is valid until the next call.
 	Conditional func(rng *rand.Rand, x []float64, i int) Conditional
+}
+
+// recordVerbatim is the Record of a chain whose columns are its coordinates.
+func recordVerbatim(_ *rand.Rand, x, dst []float64) { copy(dst, x) }
+
+// recordsVerbatim asks the function itself, as a flag would outlive a caller's replacing it.
+func (c *Chain) recordsVerbatim() bool {
+	return reflect.ValueOf(c.Record).Pointer() == reflect.ValueOf(recordVerbatim).Pointer()
 }
 
 // Conditional is the distribution of one value given all the others.

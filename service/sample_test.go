@@ -119,6 +119,17 @@ func TestSummariesEstimatesAndMarginals(t *testing.T) {
 	}
 }
 
+// Each request has as many columns as the target has coordinates.
+func TestDirectDrawsAreRecordedAsAsked(t *testing.T) {
+	for _, outputs := range []string{`"monitors": ["x"]`, `"monitors": ["x[2]", "x[1]"]`, `"monitors": ["x[1]"], "estimates": ["x[2] - 3"]`} {
+		s := collect(t, connect(t, Config{}), request(t, `{
+			"target": {"text": "multivariate_normal(mean=[0, 5], covariance=[[1, 0.5], [0.5, 1]])"}, `+outputs+`}`)).Summary
+		for _, v := range slices.Concat(s.Values, s.Estimates) {
+			wantMean(t, s, v.Name, map[string]float64{"x[1]": 0, "x[2]": 5, "x[2] - 3": 2}[v.Name])
+		}
+	}
+}
+
 // With y ~ N(mu, 1) and a flat prior, the posterior is N(mean, 1/n), the mean
 // deviance is n log 2π + Σ(y - mean)² + 1, and a replicate has variance 1 + 1/n.
 func TestLikelihoodsCriteriaAndPredictions(t *testing.T) {

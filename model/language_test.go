@@ -136,6 +136,46 @@ func TestRemotePointsHaveNoFalseMass(t *testing.T) {
 	}
 }
 
+// With a correlation one rounding error from 1, the terms of the quadratic form cancel to noise of either sign.
+func TestASingularCovarianceHasNoFalseMass(t *testing.T) {
+	_, density, err := compile(t, `a ~ dflat(); b ~ dflat(); rho ~ dflat()
+		S[1, 1:2] <- c(a^2, rho * a * b); S[2, 1:2] <- c(rho * a * b, b^2); y ~ dmnorm.vcov(c(0, 0), S)`, `{"y": [1, 3]}`).Joint(t.Context())
+	must(0, err)(t)
+	for a := 1e-3; a < 1e-2; a *= 1.01 {
+		if got := density.LogDensity([]float64{a, 3 * a, 1 - 0x1p-53}); got > 0 {
+			t.Fatalf("with an sd of %v the log density is %v", a, got)
+		}
+	}
+}
+
+// Climbs from scattered starts reach variances of 1e-100, where rounding must make no mode.
+func TestNoChainIsCaughtWhereCorrelatedEffectsVanish(t *testing.T) {
+	m := compile(t, readText(t, "testdata/posteriors/correlated.bug"), `{"y": [[24, 27], [26, 25], [21, 28], [25, 24], [27, 27], [23, 29]]}`)
+	for seed := range uint64(12) {
+		for chain, draws := range sample(t, m, sampler.Request{Warmup: new(30)}, sampler.Options{Seed: seed, Draws: 20}).draws["m[1]"] {
+			if spread := slices.Max(draws) - slices.Min(draws); !(spread > 0.01) {
+				t.Fatalf("from seed %d, chain %d stays at %v", seed, chain, draws[0])
+			}
+		}
+	}
+}
+
+// Given that it exceeds c, a normal z of variance v is skew-normal, with the mean v·√(2/π)/√(1 + v).
+func TestALatentValueWithOtherUsesStaysInTheChain(t *testing.T) {
+	for _, test := range []struct {
+		use, data string
+		v         float64
+	}{
+		{``, `{"y": 1}`, 1},
+		{`w ~ dinterval(z, c)`, `{"y": 1, "w": 1}`, 1},
+		{`w ~ dnorm(z, 1)`, `{"y": 1, "w": 0}`, 0.5},
+	} {
+		m := compile(t, `c ~ dnorm(0, 1); z ~ dnorm(0, 1); y ~ dinterval(z, c); `+test.use, test.data)
+		mean := test.v * math.Sqrt(2/math.Pi/(1+test.v))
+		sample(t, m, sampler.Request{}, sampler.Options{Seed: 1, ESS: 4000}).mustMatch(t, "z", moments{mean, math.Sqrt(test.v - mean*mean)})
+	}
+}
+
 // No single change leads from one of these labels to the other, so Gibbs sampling could not move.
 func TestALabelThatSetsDisjointBoundsIsSummedOut(t *testing.T) {
 	m := compile(t, `z ~ dbern(0.1); x ~ dunif(z, z + 1); y ~ dnorm(x, 1)`, `{"y": 1}`)

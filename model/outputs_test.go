@@ -79,6 +79,18 @@ func TestCensoredNodesAreObservations(t *testing.T) {
 	sample(t, m, sampler.Request{Predictive: sampler.PriorPredictive}, sampler.Options{Seed: 1}).mustMatch(t, "r", moments{1, math.Sqrt(0.5)})
 }
 
+func TestAnOrdinalResponseHasTheLikelihoodOfItsInterval(t *testing.T) {
+	m := compile(t, `c ~ dnorm(0, 1); for (i in 1:2) { z[i] ~ dlogis(0, 1); y[i] ~ dinterval(z[i], c) }`, `{"y": [0, 1]}`)
+	for _, method := range []sampler.Method{sampler.Auto, sampler.Gibbs} {
+		f := sample(t, m, sampler.Request{Move: sampler.Move{Method: method}, LogLikelihood: true}, sampler.Options{Seed: 1, Draws: 1})
+		for name, sign := range map[string]float64{"log_lik.z[1]": -1, "log_lik.z[2]": 1} {
+			if got, want := f.draws[name][0][0], -math.Log1p(math.Exp(sign*f.draws["c"][0][0])); math.Abs(got-want) > 1e-12 {
+				t.Errorf("under %v, %s is %v, want %v", method, name, got, want)
+			}
+		}
+	}
+}
+
 func TestValuesUsedOnlySortedComeInEveryOrder(t *testing.T) {
 	m := compile(t, `for (k in 1:3) { raw[k] ~ dnorm(0, 1e-4); y[k] ~ dnorm(sorted[k], 1) }; sorted <- sort(raw)`, `{"y": [-30, 0, 30]}`)
 	const shrink = 1 / 1.0001

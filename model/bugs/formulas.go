@@ -179,11 +179,16 @@ func (b *Builder) interval(t expr.Expr, cutpoints []expr.Expr) expr.Expr {
 
 func intervalFormula(t terms, x, p []expr.Expr) {
 	value, cutpoints := p[0], p[1:]
-	for i := 1; i < len(cutpoints); i++ {
-		t.add(t.RequireOrder(cutpoints[i-1], cutpoints[i]))
-	}
+	t.RequireSorted(t.sum, cutpoints)
 	lower, upper := IntervalEnds(int(x[0].Offset), cutpoints)
 	t.add(t.RequireOrder(lower, value), t.Unary(expr.Require, t.Equal(lower, value).Neg()), t.RequireOrder(value, upper))
+}
+
+// RequireSorted adds to a log density the constraint that some values do not decrease.
+func (b *Builder) RequireSorted(sum *expr.Sum, values []expr.Expr) {
+	for i := 1; i < len(values); i++ {
+		sum.Add(b.RequireOrder(values[i-1], values[i]))
+	}
 }
 
 // IntervalEnds returns the ends of the interval (lower, upper] that has k cutpoints below it.

@@ -63,6 +63,20 @@ func (d *definite) logDet() float64 {
 	return 2 * vec.SumLog(d.work[:d.n])
 }
 
+// leastPivot is the least share of a diagonal element that its row may leave unexplained.
+// Below it, as at a correlation of 1 - 1e-16, a quadratic form that is summed term by
+// term can round to a huge negative number, and so make a false mode.
+const leastPivot = 1e-13
+
+func (d *definite) isAllButSingular() bool {
+	for at := 0; at < len(d.matrix); at += d.n + 1 {
+		if d.factor[at]*d.factor[at] < leastPivot*d.matrix[at] {
+			return true
+		}
+	}
+	return false
+}
+
 // covarianceRoutine takes residuals r and then a covariance S, and gives r'·inverse(S)·r
 // and log det S from one factorisation, with no inverse.
 type covarianceRoutine struct{ definite }
@@ -93,7 +107,7 @@ func (r *covarianceRoutine) Backward(args, _, weights, slopes []float64) {
 type logDetRoutine struct{ definite }
 
 func (r *logDetRoutine) Forward(_ *rand.Rand, a, results []float64) {
-	if !r.set(a) {
+	if !r.set(a) || r.isAllButSingular() {
 		invalidate(results)
 		return
 	}

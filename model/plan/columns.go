@@ -219,10 +219,14 @@ func (p *planner) addPointwise(outputs []expr.Expr) ([]expr.Expr, error) {
 // pointwise lists the observed and the censored nodes in the order of the text, and warns of other evidence.
 func (p *planner) pointwise() (nodes []*graph.Random) {
 	var leftOut []string
+	counted := map[int]bool{}
 	for _, r := range p.Randoms {
-		if isObservation(r) || r.IsCensoredDatum() {
+		switch k, isOrdinal := p.latentOf(factor{random: r}); {
+		case isObservation(r) || r.IsCensoredDatum():
 			nodes = append(nodes, r)
-		} else if r.Constrained {
+		case isOrdinal && !counted[k] && !p.Unknowns[k].Random.IsCensoredDatum():
+			nodes, counted[k] = append(nodes, p.censoredBy(r, k)), true
+		case r.Constrained:
 			leftOut = append(leftOut, r.Name())
 		}
 	}

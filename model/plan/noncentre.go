@@ -41,6 +41,30 @@ func (p *posterior) standardise(b *block, factors []factor, states func() [][]fl
 	return b, nil
 }
 
+// withEffectsAsSquares writes the priors of vector effects as sums of squares, like the rows that standardise them.
+func (p *posterior) withEffectsAsSquares(factors []factor) []factor {
+	written := slices.Clone(factors)
+	for i, f := range factors {
+		r, n := f.random, len(f.random.Value)
+		if f.rewritten != nil || n == 1 || !p.isEffect(r) {
+			continue
+		}
+		var sum expr.Sum
+		for _, row := range p.rowsOf(factors[i:i+1], &sum) {
+			sum.Add(p.Mul(row.Weight, p.Square(row.Residual)).Times(-0.5))
+		}
+		for j, mean := range r.Params[:n] {
+			sum.Add(p.RequireOrder(p.Mul(r.Params[n+j*n+j], p.Square(mean)), expr.Const(1/(leastSpread*leastSpread))))
+		}
+		written[i].rewritten = new(p.Close(&sum))
+	}
+	return written
+}
+
+// leastSpread is the least sd of an element of a vector effect, as a share of its mean. Below it the
+// element's residual is all rounding, which the correlations magnify in the others into false modes.
+const leastSpread = 1e-13
+
 // strongData is over twice the strength, 0.45, that effects would get from their errors alone.
 const strongData = 1
 

@@ -141,6 +141,9 @@ func (p *planner) planDirect() error {
 
 func (p *planner) removeLeavesAndSay() {
 	simulated, integrated := p.removeLeaves(p.uses(forward), p.uses(censoring))
+	if p.uses(censoring) {
+		integrated = append(integrated, p.integrateLatent()...)
+	}
 	if len(simulated) > 0 {
 		p.say("Simulate %s forward, outside the chain, as no data depend on them.", p.describe(simulated))
 	}
@@ -263,9 +266,13 @@ func (p *planner) planWhole() error {
 
 // prepareBlock compiles a block, and checks that a move suits it.
 func (p *planner) prepareBlock(unknowns []int, factors []factor, move sampler.Move, inSweep bool) (*block, *sampler.Recipe, error) {
-	b := p.newBlock(unknowns, factors, move.Unconstrained())
-	b.space.Conditional = inSweep
-	if (move.Method == sampler.Auto || move.Method == sampler.NUTS) && move.Proposal == nil && p.uses(nonCentring) {
+	written := factors
+	nonCentres := (move.Method == sampler.Auto || move.Method == sampler.NUTS) && move.Proposal == nil && p.uses(nonCentring)
+	if nonCentres {
+		written = p.withEffectsAsSquares(factors)
+	}
+	b := p.newBlock(unknowns, written, move.Unconstrained())
+	if b.space.Conditional = inSweep; nonCentres {
 		var standardised []int
 		if b, standardised = p.standardise(b, factors, p.starts.pilot); len(standardised) > 0 {
 			p.say("Non-centre %s, each as far as its data leave it to the prior.", p.describe(standardised))

@@ -20,6 +20,9 @@ const (
 	maxScope = 10
 	// maxSummedWork is the most entries in all. Past it, Gibbs updates cost less.
 	maxSummedWork = 1_000_000
+	// A sum is not taken over leastSwitches unknowns of one factor that are each in
+	// widelyUsed such factors, with over maxSwitchEntries among them.
+	leastSwitches, widelyUsed, maxSwitchEntries = 3, 8, 1024
 )
 
 // table is a factor's log density at each joint value of the discrete unknowns in
@@ -113,11 +116,36 @@ func (s *summer) findCandidates() []int {
 			f.eachUse(entangled.Add)
 		}
 	}
-	candidates = slices.DeleteFunc(candidates, func(k int) bool { return entangled.Has(s.Unknowns[k].Node) })
+	switches := s.findSwitches()
+	candidates = slices.DeleteFunc(candidates, func(k int) bool { return switches[k] || entangled.Has(s.Unknowns[k].Node) })
 	if len(candidates) < count {
 		s.scopes = s.scopesOver(candidates, maxScope)
 	}
 	return candidates
+}
+
+// findSwitches marks unknowns such as the indicators of variable selection. A sum over
+// them would repeat the whole likelihood for every combination, and leave a density
+// with a mode for each. A Gibbs sweep repeats it only for every value.
+func (s *summer) findSwitches() []bool {
+	var joint [][]int32
+	uses, entries := make([]int, len(s.Unknowns)), make([]int, len(s.Unknowns))
+	for _, f := range s.factors {
+		if scope := s.scopes.ofFactor(f); len(scope) >= leastSwitches {
+			joint = append(joint, scope)
+			for _, k := range scope {
+				uses[k], entries[k] = uses[k]+1, entries[k]+s.entryCount(scope)
+			}
+		}
+	}
+	switches := make([]bool, len(s.Unknowns))
+	for _, scope := range joint {
+		costly := slices.DeleteFunc(slices.Clone(scope), func(k int32) bool { return uses[k] < widelyUsed || entries[k] <= maxSwitchEntries })
+		for _, k := range costly {
+			switches[k] = switches[k] || len(costly) >= leastSwitches
+		}
+	}
+	return switches
 }
 
 // digits writes the state, from 0, that an entry has for each unknown of a scope.

@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -133,6 +134,32 @@ func TestRemotePointsHaveNoFalseMass(t *testing.T) {
 	must(0, err)(t)
 	if got := density.LogDensity([]float64{-800, 1e6}); got > -1e6 {
 		t.Errorf("the log density is %v", got)
+	}
+}
+
+// The constants of each recursion multiply to far more, or far less, than a float64 can hold.
+func TestALongRecursionKeepsItsValue(t *testing.T) {
+	for _, test := range []struct {
+		step  string
+		steps int
+		r     float64
+		next  func(x, r float64) float64
+	}{
+		{"x[t - 1] * r / 100", 400, 100.1, func(x, r float64) float64 { return x * r / 100 }},
+		{"365 * r * x[t - 1]", 400, 1 / 364.9, func(x, r float64) float64 { return 365 * r * x }},
+		{"x[t - 1] / (7 * r)", 900, 0.1428, func(x, r float64) float64 { return x / (7 * r) }},
+		{"x[t - 1]^2 / 100", 9, 99.99, func(x, _ float64) float64 { return x * x / 100 }},
+	} {
+		text := fmt.Sprintf(`r ~ dflat(); x[1] <- r; for (t in 2:%d) { x[t] <- %s }; y ~ dnorm(x[%[1]d], 1)`, test.steps, test.step)
+		_, density, err := compile(t, text, `{"y": 0}`).Joint(t.Context())
+		must(0, err)(t)
+		x := test.r
+		for range test.steps - 1 {
+			x = test.next(x, test.r)
+		}
+		if got := math.Sqrt(-2*density.LogDensity([]float64{test.r}) - math.Log(2*math.Pi)); !(math.Abs(got/x-1) < 1e-8) {
+			t.Errorf("%s ends at %v, want %v", test.step, got, x)
+		}
 	}
 }
 

@@ -49,10 +49,17 @@ func (g *Graph) Mul(a, b Expr) Expr {
 	case a == b:
 		return g.Square(a)
 	}
-	a, aScale := unscaled(a)
-	b, bScale := unscaled(b)
-	return g.product(a, b).Times(aScale * bScale)
+	x, xScale := unscaled(a)
+	y, yScale := unscaled(b)
+	if !isModerate(xScale * yScale) {
+		return g.product(a, b)
+	}
+	return g.product(x, y).Times(xScale * yScale)
 }
+
+// isModerate reports whether a scale may be carried outside a node. Along a recursion
+// it would otherwise underflow while the node overflowed, whatever their product.
+func isModerate(scale float64) bool { return math.Abs(scale) > 1e-40 && math.Abs(scale) < 1e40 }
 
 // unscaled splits the scale off an expression that has no offset.
 func unscaled(e Expr) (Expr, float64) {

@@ -2,8 +2,6 @@ package expr
 
 import (
 	"math"
-
-	"github.com/hastings/hastings/internal/special"
 )
 
 // Unary applies a unary operation. It undoes inverse pairs, and takes logs of
@@ -130,7 +128,7 @@ func (g *Graph) simplifyPower(op Op, x Expr) (Expr, bool) {
 		return Expr{}, false
 	}
 	if scale := Unaries[op].Value(x.Scale); x.Scale != 1 {
-		if !special.IsFinite(scale) || scale == 0 {
+		if !isModerate(scale) {
 			return Expr{}, false
 		}
 		return g.Unary(op, Of(x.Node)).Times(scale), true

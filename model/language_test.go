@@ -163,6 +163,14 @@ func TestALongRecursionKeepsItsValue(t *testing.T) {
 	}
 }
 
+func TestAHugeTermThatIsSwitchedOffLeavesNoTrace(t *testing.T) {
+	m := compile(t, `g ~ dbern(p); precision <- g * 1e-6 + (1 - g) * 1e12`, `{"p": 0.5}`)
+	f := sample(t, m, sampler.Request{Monitors: []string{"precision"}}, sampler.Options{Seed: 1, Draws: 30})
+	if draws := f.draws["precision"][0]; slices.Min(draws) != 1e-6 || slices.Max(draws) != 1e12 {
+		t.Errorf("got %v", draws)
+	}
+}
+
 // With a correlation one rounding error from 1, the terms of the quadratic form cancel to noise of either sign.
 func TestASingularCovarianceHasNoFalseMass(t *testing.T) {
 	_, density, err := compile(t, `a ~ dflat(); b ~ dflat(); rho ~ dflat()

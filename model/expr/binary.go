@@ -44,6 +44,9 @@ func (g *Graph) Mul(a, b Expr) Expr {
 	switch {
 	case b.IsConst():
 		return Const(special.Product(a.Offset, b.Offset))
+	case a.IsConst() && math.Abs(a.Offset) > 1e4 && b.Offset != 0 && g.isFlag(b):
+		// As c - c·z, the term c·(1 - z) would round away a small one beside it even where it is 0.
+		return g.Select(b, Const(0), a)
 	case a.IsConst() && special.IsFinite(a.Offset):
 		return b.Times(a.Offset)
 	case a == b:

@@ -64,3 +64,13 @@ func TestAnAutoregressionWithStrongDataMatchesTheKalmanFilter(t *testing.T) {
 		}
 	}
 }
+
+// Left in the chain, the states of such a model give no draw in minutes.
+func TestALongSeasonalSeriesIsIntegratedOut(t *testing.T) {
+	m := compile(t, `for (t in 1:N) { y[t] ~ dnorm(level[t] + season[t], tau[1]) }
+		level[1] ~ dnorm(0, 0.01); for (t in 2:N) { level[t] ~ dnorm(level[t - 1], tau[2]) }
+		for (t in 1:3) { season[t] ~ dnorm(0, 0.1); tau[t] ~ dgamma(1, 1) }
+		for (t in 4:N) { season[t] ~ dnorm(-sum(season[(t - 3):(t - 1)]), tau[3]) }`,
+		string(must(json.Marshal(map[string]any{"N": 200, "y": make([]float64, 200)}))(t)))
+	(&fit{Plan: must(m.Plan(t.Context(), sampler.Request{}))(t)}).mustSay(t, "Sample tau by")
+}

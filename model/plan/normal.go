@@ -113,6 +113,28 @@ func smallBudget(size int) int { return 1000 + 10*size }
 
 func largeBudget(size int) int { return 100_000 + 40*size }
 
+// seriesBudget is the further work that time series are worth. That of a state grows with the
+// square of its lags, but a season or a smooth trend mixes very slowly if it stays in the chain.
+func (p *posterior) seriesBudget(unknowns []int) (budget int) {
+	const mostLags, workPerPair = 32, 150
+	scopes := p.scopesOver(unknowns, mostLags)
+	for _, k := range unknowns {
+		r := p.Unknowns[k].Random
+		scope := scopes.ofFactor(factor{random: r})
+		isLag := func(j int32) bool {
+			other := p.Unknowns[j].Random
+			return other != r && other.Variable() == r.Variable()
+		}
+		if slices.ContainsFunc(scope, isLag) {
+			budget += workPerPair * len(scope) * len(scope)
+		}
+	}
+	if budget > maxSquareWork/2 {
+		return 0
+	}
+	return budget
+}
+
 // maxSquareWork bounds the memory that one attempt to complete a square may take.
 const maxSquareWork = 20_000_000
 
@@ -150,7 +172,8 @@ func (p *posterior) integrateNormals() []int {
 	// A plain regression is nearly normal, and easy as it is. A hierarchy is a funnel, and worth more.
 	budget := smallBudget
 	if slices.ContainsFunc(unknowns, func(k int) bool { return isHierarchical(p.Unknowns[k].Random) }) {
-		budget = largeBudget
+		series := p.seriesBudget(unknowns)
+		budget = func(size int) int { return largeBudget(size) + series }
 	} else if slices.ContainsFunc(p.factors, p.hasWideMean) {
 		return nil
 	}

@@ -195,6 +195,22 @@ func TestNoChainIsCaughtWhereCorrelatedEffectsVanish(t *testing.T) {
 	}
 }
 
+// No value falls between the cutpoints, so they can meet. The first is the least but one of four normals.
+func TestCutpointsOfAnEmptyCategoryAreUpdatedSingly(t *testing.T) {
+	m := compile(t, `for (i in 1:2) { c[i] ~ dnorm(0, 1); z[i] ~ dnorm(0, 1); y[i] ~ dinterval(z[i], c) }`, `{"y": [0, 2]}`)
+	f := sample(t, m, sampler.Request{}, sampler.Options{Seed: 1, ESS: 4000})
+	f.mustSay(t, "by slice sampling")
+	f.mustMatch(t, "c[1]", moments{-0.29701, math.Sqrt(0.36046)})
+}
+
+func TestAPrecisionThatIsNotSymmetricHasNoMass(t *testing.T) {
+	m := compile(t, `a ~ dunif(0.1, 0.5); P[1, 1:2] <- c(1, a); P[2, 1:2] <- c(-a, 1); u ~ dmnorm(c(0, 0), P); y ~ dnorm(u[1] + u[2], 1)`, `{"y": 1}`)
+	for _, without := range [][]string{nil, {"integrate"}, {"integrate", "non-centre"}} {
+		_, err := runPlan(t, must(m.Plan(t.Context(), sampler.Request{Without: without}))(t), sampler.Options{Seed: 1})
+		mustFail(t, err, "no valid start")
+	}
+}
+
 // Given that it exceeds c, a normal z of variance v is skew-normal, with the mean v·√(2/π)/√(1 + v).
 func TestALatentValueWithOtherUsesStaysInTheChain(t *testing.T) {
 	for _, test := range []struct {

@@ -12,13 +12,30 @@ import (
 	"github.com/hastings/hastings/model/expr"
 )
 
+// asymmetry is the squared gap that two mirrored elements may have, as a share of their diagonal's
+// product. Data are often rounded, and computed matrices symmetric only to rounding.
+const asymmetry = 1e-12
+
+// requireSymmetric adds the constraint for a matrix of which only one triangle is read.
+func (b *Builder) requireSymmetric(sum *expr.Sum, a []expr.Expr, n int) {
+	if _, isInverse := b.inverseOf(a); isInverse {
+		return
+	}
+	for i := range n {
+		for j := range i {
+			if gap := b.Sub(a[i*n+j], a[j*n+i]); !gap.Is(0) {
+				sum.Add(b.RequireOrder(b.Square(gap), b.Mul(a[i*n+i], a[j*n+j]).Times(asymmetry)))
+			}
+		}
+	}
+}
+
 // factorise overwrites a matrix with its Cholesky factor, and reports whether it
 // was symmetric and positive definite.
 func factorise(a []float64, n int) bool {
 	for i := range n {
 		for j := range i {
-			// Data are often rounded, and computed matrices symmetric only to rounding.
-			if gap := a[i*n+j] - a[j*n+i]; gap*gap > 1e-12*a[i*n+i]*a[j*n+j] {
+			if gap := a[i*n+j] - a[j*n+i]; gap*gap > asymmetry*a[i*n+i]*a[j*n+j] {
 				return false
 			}
 		}

@@ -252,6 +252,7 @@ func (l Law) Rows(b *Builder, rows []expr.Row, constant *expr.Sum, x []expr.Expr
 	for i := range n {
 		residuals[i] = b.Sub(x[i], l.Params[i])
 	}
+	b.requireSymmetric(constant, omega, n)
 	for j := range n {
 		d, column := omega[j*n+j], make([]expr.Expr, n-j)
 		column[0] = one

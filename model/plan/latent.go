@@ -55,10 +55,28 @@ func (p *posterior) findLatent() map[int]factor {
 	return intervals
 }
 
+// cutpointsCanMeet reports whether two neighbours have no observation between them, and are not bounded
+// or computed so as to be in order. Their density then ends in a wall, which would stall Hamiltonian moves.
+func (p *posterior) cutpointsCanMeet(intervals map[int]factor) bool {
+	isLoose := func(cutpoint expr.Expr) bool {
+		k, isUnknown := p.Unknown(cutpoint)
+		return cutpoint.IsConst() || isUnknown && p.Unknowns[k].Random.Limits == nil
+	}
+	apart := map[[2]expr.Expr]bool{}
+	for _, f := range intervals {
+		cutpoints, observed := f.random.Params[1:], int(f.random.Value[0].Offset)
+		for k := 1; k < len(cutpoints); k++ {
+			pair := [2]expr.Expr(cutpoints[k-1:])
+			apart[pair] = apart[pair] || k == observed || !isLoose(pair[0]) || !isLoose(pair[1]) || pair[0].IsConst() && pair[1].IsConst()
+		}
+	}
+	return slices.Contains(slices.Collect(maps.Values(apart)), false)
+}
+
 // integrateLatent takes such unknowns out of the chain, and returns them.
 func (p *posterior) integrateLatent() (integrated []int) {
 	intervals := p.findLatent()
-	if len(intervals) == 0 {
+	if len(intervals) == 0 || p.cutpointsCanMeet(intervals) {
 		return nil
 	}
 	for i, f := range p.factors {

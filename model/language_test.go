@@ -176,11 +176,22 @@ func TestASingularCovarianceHasNoFalseMass(t *testing.T) {
 	_, density, err := compile(t, `a ~ dflat(); b ~ dflat(); rho ~ dflat()
 		S[1, 1:2] <- c(a^2, rho * a * b); S[2, 1:2] <- c(rho * a * b, b^2); y ~ dmnorm.vcov(c(0, 0), S)`, `{"y": [1, 3]}`).Joint(t.Context())
 	must(0, err)(t)
-	for a := 1e-3; a < 1e-2; a *= 1.01 {
-		if got := density.LogDensity([]float64{a, 3 * a, 1 - 0x1p-53}); got > 0 {
-			t.Fatalf("with an sd of %v the log density is %v", a, got)
+	for gap := 0x1p-53; gap < 1e-13; gap *= 1.2 {
+		for a := 1e-3; a < 1e-2; a *= 1.01 {
+			got := density.LogDensity([]float64{a, 3 * a, 1 - gap})
+			if got > 0 || gap > 1e-14 && !(math.Abs(got*2*a*a+1) < 0.1) {
+				t.Fatalf("with an sd of %v and a correlation of 1 - %v, the log density is %v", a, gap, got)
+			}
 		}
 	}
+}
+
+// The prior is gamma(2, 2), and y'Ky is 2^-48, so tau is gamma(3, 2) although K is all but singular.
+func TestAMultipleOfAKnownPrecisionIsConjugate(t *testing.T) {
+	m := compile(t, `tau ~ dgamma(2, 2); K[1, 1:2] <- c(1, 1); K[2, 1:2] <- c(1, 1 + 2^-50); y ~ dmnorm(c(0, 0), tau * K)`, `{"y": [2, -2]}`)
+	f := sample(t, m, using(sampler.Gibbs), sampler.Options{Seed: 1})
+	f.mustSay(t, "conjugate gamma")
+	f.mustMatch(t, "tau", moments{1.5, math.Sqrt(3) / 2})
 }
 
 // Climbs from scattered starts reach variances of 1e-100, where rounding must make no mode.

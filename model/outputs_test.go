@@ -91,6 +91,14 @@ func TestAnOrdinalResponseHasTheLikelihoodOfItsInterval(t *testing.T) {
 	}
 }
 
+func TestAnOrderConstraintIsNoObservation(t *testing.T) {
+	m := compile(t, `for (i in 1:2) { m[i] ~ dnorm(0, 1); y[i] ~ dnorm(m[i], 1) }; one ~ dinterval(m[2], m[1])`, `{"y": [0, 1], "one": 1}`)
+	f := sample(t, m, sampler.Request{LogLikelihood: true}, sampler.Options{Seed: 1, Draws: 1})
+	if f.draws["log_lik.m[2]"] != nil || len(f.Warnings) != 1 {
+		t.Errorf("got the columns %v and the warnings %v", f.Columns, f.Warnings)
+	}
+}
+
 func TestValuesUsedOnlySortedComeInEveryOrder(t *testing.T) {
 	m := compile(t, `for (k in 1:3) { raw[k] ~ dnorm(0, 1e-4); y[k] ~ dnorm(sorted[k], 1) }; sorted <- sort(raw)`, `{"y": [-30, 0, 30]}`)
 	const shrink = 1 / 1.0001

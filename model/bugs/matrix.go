@@ -80,10 +80,10 @@ func (d *definite) logDet() float64 {
 	return 2 * vec.SumLog(d.work[:d.n])
 }
 
-// leastPivot is the least share of a diagonal element that its row may leave unexplained.
-// Below it, as at a correlation of 1 - 1e-16, a quadratic form that is summed term by
-// term can round to a huge negative number, and so make a false mode.
-const leastPivot = 1e-13
+// leastPivot is the least share of a diagonal element that its row may leave unexplained: 16
+// rounding errors. Below it, a quadratic form that is summed term by term can round to a huge
+// negative number, and so make a false mode. A higher limit would cut off real posteriors.
+const leastPivot = 0x1p-48
 
 func (d *definite) isAllButSingular() bool {
 	for at := 0; at < len(d.matrix); at += d.n + 1 {
@@ -121,10 +121,14 @@ func (r *covarianceRoutine) Backward(args, _, weights, slopes []float64) {
 	}
 }
 
-type logDetRoutine struct{ definite }
+type logDetRoutine struct {
+	definite
+	// isKnown means that the matrix is data, so no chain can move it towards a false mode.
+	isKnown bool
+}
 
 func (r *logDetRoutine) Forward(_ *rand.Rand, a, results []float64) {
-	if !r.set(a) || r.isAllButSingular() {
+	if !r.set(a) || !r.isKnown && r.isAllButSingular() {
 		invalidate(results)
 		return
 	}
@@ -183,7 +187,28 @@ func (b *Builder) LogDet(a []expr.Expr) expr.Expr {
 	if inverted, ok := b.inverseOf(a); ok {
 		return b.LogDet(inverted).Neg()
 	}
-	return b.onDefinite("logdet", a, 1, func(d definite) expr.Routine { return &logDetRoutine{d} })[0]
+	if factor, known, ok := splitMultiple(a); ok {
+		logDet := b.onDefinite("known logdet", known, 1, func(d definite) expr.Routine { return &logDetRoutine{d, true} })[0]
+		return b.Add(logDet, b.Log(factor).Times(float64(Side(len(a)))))
+	}
+	return b.onDefinite("logdet", a, 1, func(d definite) expr.Routine { return &logDetRoutine{d, false} })[0]
+}
+
+// splitMultiple writes a matrix as a factor times constants, if it is one, as tau * K is.
+func splitMultiple(a []expr.Expr) (factor expr.Expr, known []expr.Expr, ok bool) {
+	node := a[0].Node
+	if slices.ContainsFunc(a, func(e expr.Expr) bool { return !e.Is(0) && (e.Node != node || node != 0 && e.Offset != 0) }) {
+		return factor, nil, false
+	}
+	if node == 0 {
+		return one, a, true
+	}
+	sign := math.Copysign(1, a[0].Scale)
+	known = make([]expr.Expr, len(a))
+	for i, e := range a {
+		known[i] = expr.Const(sign * e.Scale)
+	}
+	return expr.Of(node).Times(sign), known, true
 }
 
 // Inverse returns the inverse of a matrix, or NaN unless it is symmetric and positive definite.

@@ -219,13 +219,14 @@ func (p *planner) addPointwise(outputs []expr.Expr) ([]expr.Expr, error) {
 // pointwise lists the observed and the censored nodes in the order of the text, and warns of other evidence.
 func (p *planner) pointwise() (nodes []*graph.Random) {
 	var leftOut []string
-	counted := map[int]bool{}
+	// A dinterval of a parameter that has other uses is a constraint.
+	latent := newPosterior(p.Graph, false).findLatent()
 	for _, r := range p.Randoms {
-		switch k, isOrdinal := p.latentOf(factor{random: r}); {
+		switch k, _ := p.latentOf(factor{random: r}); {
 		case isObservation(r) || r.IsCensoredDatum():
 			nodes = append(nodes, r)
-		case isOrdinal && !counted[k] && !p.Unknowns[k].Random.IsCensoredDatum():
-			nodes, counted[k] = append(nodes, p.censoredBy(r, k)), true
+		case latent[k].random == r && !p.Unknowns[k].Random.IsCensoredDatum():
+			nodes = append(nodes, p.censoredBy(r, k))
 		case r.Constrained:
 			leftOut = append(leftOut, r.Name())
 		}

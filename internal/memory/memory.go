@@ -18,6 +18,8 @@ import (
 const (
 	leastPercent = 20
 	leastGrowth  = 16 << 20
+	// Past hugeHeap it may grow by hugePercent, as memory is then dearer than time.
+	hugeHeap, hugePercent = 512 << 20, 8
 	// smallestHeap is the size below which the runtime does not collect at GOGC=100.
 	smallestHeap = 4 << 20
 )
@@ -31,6 +33,9 @@ func Tune() {
 }
 
 func percentFor(live uint64) int {
+	if live > hugeHeap {
+		return hugePercent
+	}
 	return max(leastPercent, int(100*leastGrowth/max(live, smallestHeap)))
 }
 

@@ -27,6 +27,8 @@ func TestThePaceFollowsTheHeap(t *testing.T) {
 	awaitPercent(t, 400)
 	large := make([]byte, 200<<20)
 	awaitPercent(t, leastPercent)
-	runtime.KeepAlive(large)
+	huge := make([]byte, hugeHeap)
+	awaitPercent(t, hugePercent)
+	runtime.KeepAlive([][]byte{large, huge})
 	awaitPercent(t, 400)
 }

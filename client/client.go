@@ -76,9 +76,13 @@ func Dial(address string, options ...grpc.DialOption) (*grpc.ClientConn, error) 
 // ListTargets gives the catalogue of the first server that answers. It has a run's
 // patience, as a run may wait on it.
 func (c *Client) ListTargets(ctx context.Context, request *pb.ListTargetsRequest, options ...grpc.CallOption) (*pb.ListTargetsResponse, error) {
-	for tried, began := 0, time.Now(); ; tried++ {
+	var stalled time.Time // when the first call failed
+	for tried := 0; ; tried++ {
 		response, err := c.servers[tried%len(c.servers)].ListTargets(ctx, request, options...)
-		if !worthRetrying(err) || time.Since(began) > cmp.Or(c.Patience, firstPatience) {
+		if tried == 0 {
+			stalled = time.Now()
+		}
+		if !worthRetrying(err) || time.Since(stalled) > cmp.Or(c.Patience, firstPatience) {
 			return response, err
 		}
 		time.Sleep(leastPause)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -117,4 +119,26 @@ func TestABrokenStreamIsAnError(t *testing.T) {
 			t.Errorf("stream %d: got %v, want %s", i, last, test.want)
 		}
 	}
+}
+
+// slowToFail is a connection to a server that never answers.
+type slowToFail struct{ grpc.ClientConnInterface }
+
+func (slowToFail) Invoke(context.Context, string, any, any, ...grpc.CallOption) error {
+	time.Sleep(time.Minute)
+	return status.Error(codes.Unavailable, "timed out")
+}
+
+// answering is a connection to a server whose answers are empty.
+type answering struct{ grpc.ClientConnInterface }
+
+func (answering) Invoke(context.Context, string, any, any, ...grpc.CallOption) error { return nil }
+
+func TestListTargetsGoesOnFromAServerThatIsSlowToFail(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		must(client.New(slowToFail{}, answering{}).ListTargets(t.Context(), &pb.ListTargetsRequest{}))(t)
+		if _, err := client.New(slowToFail{}).ListTargets(t.Context(), &pb.ListTargetsRequest{}); status.Code(err) != codes.Unavailable {
+			t.Errorf("with no other server, got %v", err)
+		}
+	})
 }

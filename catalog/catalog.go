@@ -152,9 +152,13 @@ func (e Entry) Target(ctx context.Context, args Args) (target sampler.Target, er
 	if args.Data, err = e.shapeData(args.Data); err != nil {
 		return nil, err
 	}
-	args.unread = maps.Clone(args.Data)
-	maps.DeleteFunc(args.Data, func(name string, _ sampler.Array) bool { return !e.reads(name) })
-	maps.DeleteFunc(args.unread, func(name string, _ sampler.Array) bool { return e.reads(name) })
+	args.unread = map[string]sampler.Array{}
+	for name, array := range args.Data {
+		if !e.reads(name) {
+			args.unread[name] = array
+			delete(args.Data, name)
+		}
+	}
 	return e.Build(ctx, args)
 }
 

@@ -65,7 +65,7 @@ func TestAnAutoregressionWithStrongDataMatchesTheKalmanFilter(t *testing.T) {
 	}
 }
 
-// Left in the chain, the states of such a model give no draw in minutes.
+// Left in the chain, the states of such a model mix too slowly to be of use.
 func TestALongSeasonalSeriesIsIntegratedOut(t *testing.T) {
 	m := compile(t, `for (t in 1:N) { y[t] ~ dnorm(level[t] + season[t], tau[1]) }
 		level[1] ~ dnorm(0, 0.01); for (t in 2:N) { level[t] ~ dnorm(level[t - 1], tau[2]) }

@@ -43,12 +43,16 @@ func (p *posterior) standardise(b *block, factors []factor, states func() [][]fl
 
 // withEffectsAsSquares writes the priors of vector effects as sums of squares, like the rows that standardise them.
 func (p *posterior) withEffectsAsSquares(factors []factor) []factor {
+	isVectorEffect := func(f factor) bool { return f.rewritten == nil && len(f.random.Value) > 1 && p.isEffect(f.random) }
+	if !slices.ContainsFunc(factors, isVectorEffect) {
+		return factors
+	}
 	written := slices.Clone(factors)
 	for i, f := range factors {
-		r, n := f.random, len(f.random.Value)
-		if f.rewritten != nil || n == 1 || !p.isEffect(r) {
+		if !isVectorEffect(f) {
 			continue
 		}
+		r, n := f.random, len(f.random.Value)
 		var sum expr.Sum
 		for _, row := range p.rowsOf(factors[i:i+1], &sum) {
 			sum.Add(p.Mul(row.Weight, p.Square(row.Residual)).Times(-0.5))

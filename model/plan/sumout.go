@@ -111,12 +111,17 @@ func (s *summer) findCandidates() []int {
 	}
 	s.scopes = s.scopesOver(candidates, maxScope)
 	entangled, count := s.NewAncestry(), len(candidates)
+	var joint [][]int32
 	for _, f := range s.factors {
-		if s.entryCount(s.scopes.ofFactor(f)) > maxEntries {
+		scope := s.scopes.ofFactor(f)
+		if s.entryCount(scope) > maxEntries {
 			f.eachUse(entangled.Add)
 		}
+		if len(scope) >= leastSwitches {
+			joint = append(joint, scope)
+		}
 	}
-	switches := s.findSwitches()
+	switches := s.findSwitches(joint)
 	candidates = slices.DeleteFunc(candidates, func(k int) bool { return switches[k] || entangled.Has(s.Unknowns[k].Node) })
 	if len(candidates) < count {
 		s.scopes = s.scopesOver(candidates, maxScope)
@@ -124,18 +129,15 @@ func (s *summer) findCandidates() []int {
 	return candidates
 }
 
-// findSwitches marks unknowns such as the indicators of variable selection. A sum over
-// them would repeat the whole likelihood for every combination, and leave a density
+// findSwitches marks, in some factors' scopes, unknowns such as the indicators of variable selection.
+// A sum over them would repeat the whole likelihood for every combination, and leave a density
 // with a mode for each. A Gibbs sweep repeats it only for every value.
-func (s *summer) findSwitches() []bool {
-	var joint [][]int32
+func (s *summer) findSwitches(joint [][]int32) []bool {
 	uses, entries := make([]int, len(s.Unknowns)), make([]int, len(s.Unknowns))
-	for _, f := range s.factors {
-		if scope := s.scopes.ofFactor(f); len(scope) >= leastSwitches {
-			joint = append(joint, scope)
-			for _, k := range scope {
-				uses[k], entries[k] = uses[k]+1, entries[k]+s.entryCount(scope)
-			}
+	for _, scope := range joint {
+		count := s.entryCount(scope)
+		for _, k := range scope {
+			uses[k], entries[k] = uses[k]+1, entries[k]+count
 		}
 	}
 	switches := make([]bool, len(s.Unknowns))
